@@ -4,7 +4,7 @@
 use fastrand::Rng;
 use gigalife_gpu::{Loss, engine::KernelConfig};
 use gigalife_sim::{
-    Builder, Engine, ErrorKind, Rect, Rule, Simulation, block_on,
+    Builder, Engine, ErrorKind, Pattern, Rect, Rule, Simulation, Transform, block_on,
     picture::{self, Area, Camera, Colouring, Look, Observer},
     sabotage::sabotage,
 };
@@ -106,13 +106,20 @@ fn the_grid_follows_a_spaceship_and_shrinks() {
     assert_eq!(live(&simulation), [(12_000, -12_000)].into());
     assert!(grid_of(&simulation).area() <= 2 * first.area(), "{}", grid_of(&simulation));
 
-    simulation.set_alive((-20_000, -12_000), true).unwrap();
-    assert!(grid_of(&simulation).width() > 32_000);
-    simulation.set_alive((-20_000, -12_000), false).unwrap();
+    // A limit that holds one grid of the usual size, but not two, makes the grids smaller.
+    let mut cramped = usual().build(light(1, -1).memory_limit(first.area() as u64 / 3));
+    cramped.advance(3000).unwrap();
+    assert_eq!(live(&cramped), [(3000, -3000)].into());
+
+    // The oscillator never sleeps, and stays far from every edge of the wide grid.
+    let mut simulation = usual().build(builtin("pentadecathlon"));
+    let cells = live(&simulation);
+    [-20_000, 20_000].into_iter().for_each(|x| simulation.set_alive((x, 0), true).unwrap());
     // A dead cell needs no room.
     simulation.set_alive((1 << 60, 0), false).unwrap();
+    assert!(grid_of(&simulation).width() > 40_000);
     simulation.advance(2400).unwrap();
-    assert_eq!(live(&simulation), [(14_400, -14_400)].into());
+    assert_eq!(live(&simulation), cells);
     assert!(grid_of(&simulation).area() <= 2 * first.area(), "{}", grid_of(&simulation));
 }
 
@@ -122,7 +129,7 @@ fn a_settled_pattern_reaches_any_generation() {
     simulation.advance(3 << 50).unwrap();
     assert_eq!(live(&simulation), pulsar);
     // An edit ends the certainty that no cell will leave the grid.
-    let glider = set(gigalife_sim::Pattern::builtin("glider").unwrap().cells());
+    let glider = set(Pattern::builtin("glider").unwrap().cells());
     let at = |way: i64| CellSet::from_iter(glider.iter().map(|(x, y)| (x + way, y + way)));
     simulation.write_rect(rect(1900, 1900, 3, 3), at(1900)).unwrap();
     simulation.advance(2400).unwrap();
@@ -161,6 +168,10 @@ fn running_out_of_memory_loses_nothing() {
     let mut glider = usual().build(builtin("glider"));
     assert!(restore_from(&mut glider, &gun).unwrap_err().is_outgrown);
     assert_eq!(glider.population().unwrap(), 5);
+
+    let far_apart = builtin("glider").place(Pattern::builtin("block").unwrap(), (1 << 35, 0), Transform::Identity, 0);
+    let error = with_tweaks(far_apart.engine(Engine::Gpu), Tweaks::default()).build().unwrap_err();
+    assert!(error.to_string().contains("outgrown the gpu engine"), "{error}");
 }
 
 fn a_run_stops_at_the_end_of_the_plane() {

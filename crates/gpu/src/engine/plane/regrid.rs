@@ -12,6 +12,9 @@ use crate::engine::{
     bands::{require_memory, texture_bytes},
 };
 
+/// The memory that a card is taken to have if its driver does not say, and no limit is set.
+const MODEST_CARD: u64 = 4 << 30;
+
 /// Whether the cells on the old grid go to the new one, or are about to be replaced.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum OldCells {
@@ -37,6 +40,15 @@ impl GpuPlane {
         self.checked_topology(tightest, 0).map(drop).map_err(outgrown)
     }
 
+    /// The most bytes that an old grid and a new one may take together.
+    fn texture_limit(&self) -> u128 {
+        let adapter = &self.queue.gpu.adapter;
+        if adapter.uses_host_memory() {
+            return memory::budget(self.memory_limit).into();
+        }
+        adapter.memory().into_iter().chain(self.memory_limit).min().unwrap_or(MODEST_CARD).into()
+    }
+
     /// The topology with which a grid engine stands in for this part of the plane. It is refused if its textures would
     /// not fit beside `held` bytes of others.
     fn checked_topology(&self, grid: Rect, held: u128) -> Result<Topology> {
@@ -46,22 +58,17 @@ impl GpuPlane {
         let of_size = if is_strip { Topology::bounded } else { Topology::torus };
         let topology = of_size(grid.width(), grid.height()).map_err(|error| Error::limit(error.message().clone()))?;
 
-        let (gpu, planes) = (&self.queue.gpu, self.rule.planes());
-        let limit = if gpu.adapter.uses_host_memory() {
-            Some(memory::budget(self.memory_limit))
-        } else {
-            // A tenth of a card is left for transfers, since running out of memory for those loses the device.
-            gpu.adapter.memory().map(|bytes| bytes / 10 * 9).into_iter().chain(self.memory_limit).min()
-        };
-        let bytes = held + texture_bytes(grid, planes);
-        if let Some(limit) = limit.filter(|&limit| bytes > limit.into()) {
-            let (needed, limit) = (memory::describe(bytes), memory::describe(limit.into()));
+        let (planes, limit) = (self.rule.planes(), self.texture_limit());
+        let bytes = texture_bytes(grid, planes);
+        if held + bytes > limit {
+            let [needed, held_bytes, limit] = [bytes, held, limit].map(memory::describe);
+            let beside = if held > 0 { format!(" beside the old grid's {held_bytes}") } else { String::new() };
             let (width, height) = (grid.width(), grid.height());
             return Err(Error::limit(format!(
-                "moving to a {width}x{height} grid needs {needed} of memory, and the limit is {limit}"
+                "a {width}x{height} grid needs {needed} of memory{beside}, and the limit is {limit}"
             )));
         }
-        require_memory(gpu, grid, planes)?;
+        require_memory(&self.queue.gpu, grid, planes)?;
         Ok(topology.cut_to(grid))
     }
 
@@ -69,6 +76,10 @@ impl GpuPlane {
     /// `added` is the number of cells that an edit is about to write.
     pub(super) async fn regrid(&mut self, cells: Rect, added: u128, old_cells: OldCells) -> Result<()> {
         let mut grids: Vec<Rect> = self.sizing.grids_for(cells).collect();
+        // A grid that takes over half of the memory could never be left for another of its size, so it is a last resort.
+        let (half, planes) = (self.texture_limit() / 2, self.rule.planes());
+        let first_small = grids.iter().position(|&grid| texture_bytes(grid, planes) <= half);
+        grids.drain(..first_small.unwrap_or(0));
         if self.options.regrids_every_pass {
             grids.drain(..grids.len() - 1);
         } else if let Some(present) = self.grid() {
