@@ -290,13 +290,14 @@ fn shaders_are_valid_wgsl() {
         "64",
         "32 --rule B02a/S1:P99,99 --no-skip",
         "16 --rule B36/S23:C50,50 --shape 3",
+        "32 --size 9x900",
         "32 --size 9",
         "32 --vendor nvidia --rule B3/S2-i34q",
     ] {
         let source = Sandbox::new().run(&format!("shader --subgroup-size {arguments}")).ok();
         let module = wgsl::parse_str(&source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
         valid::Validator::new(valid::ValidationFlags::all(), valid::Capabilities::all()).validate(&module).unwrap();
-        assert_eq!(source.contains("subgroupShuffle"), arguments != "0");
+        assert_eq!(source.contains("subgroupShuffle"), !["0", "32 --size 9"].contains(&arguments));
     }
 }
 
