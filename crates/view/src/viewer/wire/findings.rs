@@ -22,17 +22,18 @@ const KINDS: [PatternKind; 8] = {
 pub struct Code(String, bool);
 
 impl Code {
+    /// An apgcode is never cut short like other text, since the user may copy it.
     fn checked(self) -> Option<(String, Option<&'static str>)> {
         let Self(code, is_named) = self;
-        let is_plain = code.len() <= MOST_DRAWN_BYTES && code.bytes().all(|c| c.is_ascii_alphanumeric() || c == b'_');
         let name = name_of(&code, Rule::life()).filter(|_| is_named);
-        is_plain.then_some((code, name))
+        (code.len() <= MOST_DRAWN_BYTES && code.bytes().all(|c| c.is_ascii_graphic())).then_some((code, name))
     }
 }
 
 /// Text in any other format than an apgcode's is not parsed, since a pattern can name a rule file to look up.
 fn thumbnail(code: &str) -> Option<Pattern> {
-    apgcode::looks_like(code).then(|| thumbnail_of(code))?
+    let is_plain = code.bytes().all(|c| c.is_ascii_alphanumeric() || c == b'_');
+    (is_plain && apgcode::looks_like(code)).then(|| thumbnail_of(code))?
 }
 
 #[derive(Serialize, Deserialize)]
