@@ -28,6 +28,9 @@ use super::console;
 /// How long COMMAND gets to finish its last words once the link has ended.
 const LAST_WORDS: Duration = Duration::from_secs(2);
 
+/// A longer wait for the remote side to end is explained.
+const NOTICED_WAIT: Duration = Duration::from_secs(2);
+
 /// A longer line of COMMAND's standard error is printed in pieces.
 const LONGEST_LINE: u64 = 4096;
 
@@ -154,7 +157,14 @@ impl Remote {
     /// Once the viewer has gone, waits until the remote side has ended. Fails if the link was lost instead.
     pub fn finish(self) -> Result<()> {
         let Some(session) = self.session.take() else { return Ok(()) };
+        let (waiting, is_waiting) = mpsc::channel::<()>();
+        std::thread::spawn(move || {
+            if is_waiting.recv_timeout(NOTICED_WAIT) == Err(mpsc::RecvTimeoutError::Timeout) {
+                console::note("waiting for the remote side to end, which may be saving");
+            }
+        });
         let outcome = session.finish();
+        drop(waiting);
         self.process.await_last_words();
         outcome
     }
