@@ -17,6 +17,7 @@ pub fn all() -> Vec<Trial> {
         each_file_is_on_its_own_side[Need::Gpu, XVFB, XDOTOOL, SSH, SSHD, Need::Program("ffprobe")],
         a_stream_that_loses_a_byte_is_refused[Need::Gpu, XVFB, XDOTOOL, SSH, SSHD],
         a_remote_refusal_is_the_programs[Need::Gpu, XVFB, XDOTOOL],
+        the_remote_side_survives_a_lost_device[Need::Gpu, XVFB, XDOTOOL],
         the_terminal_view_is_remote_too[Need::Program("tmux")],
         what_is_not_this_gigalife_is_refused[Need::Program("sh")],
         the_server_refuses_another_version[Need::Program("sh")],
@@ -158,6 +159,17 @@ fn a_remote_refusal_is_the_programs() {
         let (ended, errors) = ending_of(&format!("{} {own_options}", own_program()), arguments);
         assert!(ended == Some(code) && errors.contains(cause) && !errors.contains('\x1b'), "{ended:?}: {errors}");
     }
+}
+
+fn the_remote_side_survives_a_lost_device() {
+    let command = format!("GIGALIFE_INJECT=lose:5 {}", own_program());
+    let desktop = Desktop::open_by(|sandbox| remote_window(sandbox, &command, "--size 1400x1000 -g 9 --engine gpu"));
+    let mut expected = Simulation::builder().torus(1400, 1000).soup(0.5, 1).engine(Engine::Cpu).build().unwrap();
+    expected.advance(9).unwrap();
+    desktop.await_title("generation 9 |");
+    // Escape dismisses the message about the fault, which covers some cells.
+    desktop.xdotool("key Escape");
+    desktop.await_cells(&expected, (0, 0), 4);
 }
 
 fn the_terminal_view_is_remote_too() {
