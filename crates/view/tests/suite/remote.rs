@@ -118,10 +118,12 @@ fn files_are_the_remote_sides_unless_dropped() {
     files.write("line.rle", "x = 7, y = 1\n7o!");
     far.act(Action::OpenLocal(files.path("missing.rle")));
     far.until("the refusal", |far| far.message.as_ref().is_some_and(|it| it.text.contains("missing.rle: cannot read")));
+    // The command that could not be sent was counted all the same, so the next is not taken to be pending for ever.
+    far.act(Action::SelectAll);
+    far.until("the selection", |far| far.editor.selection.is_some());
     far.act(Action::OpenLocal(files.path("line.rle")));
     far.until("the upload", |far| far.status.population == Some(7));
     assert_eq!(far.universe.as_ref().unwrap().file_name.as_deref(), Some("line.rle"));
-    // The command that could not be sent was counted all the same, so this edit is not taken to be pending for ever.
     [Action::SelectAll, Action::Transform(Transform::Clockwise), Action::Save(files.path("turned.rle"))]
         .into_iter()
         .for_each(|action| far.act(action));

@@ -97,6 +97,22 @@ fn no_command_panics_the_runner() {
     assert!(handled > 2000, "{handled}");
 }
 
+#[test]
+fn an_edit_that_suits_another_rule_or_grid_is_refused() {
+    let ((mut link, mut runner), cell) = (runner_of(":T40,30", "Life"), Point::new(9, 9));
+    let paste = |state: u8, rect: Rect| {
+        Command::Place(Paste { cells: [(cell, state)].into_iter().collect(), boxes: vec![rect], mode: PasteMode::Copy })
+    };
+    let edits = [Command::PenDown(cell, 2), paste(2, Rect::cell(cell)), paste(1, Rect::centred(50, 50))];
+    for (command, cause) in edits.into_iter().zip(["has no state 2", "has no state 2", "off the grid"]) {
+        link.send(command);
+        block_on(runner.tick(Instant::now()));
+        let is_refusal = |event: Event| matches!(event, Event::Message(message) if message.text.contains(cause));
+        assert!(std::iter::from_fn(|| link.next_event()).any(is_refusal), "{cause}");
+        assert_eq!(block_on(runner.universe.population()).unwrap(), 5);
+    }
+}
+
 fn sent(picture: &Picture, quality: Quality) -> SentPicture {
     let Pixels::Host(colours) = &picture.pixels else { panic!("the picture is on a device") };
     SentPicture {
