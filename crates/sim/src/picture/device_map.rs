@@ -85,6 +85,16 @@ impl DeviceMap {
         })
     }
 
+    /// Replaces the blocks with those of an area, given row by row.
+    pub fn write(&mut self, area: &Area, blocks: &[Block]) -> Result<()> {
+        let mut padded = vec![Block::default(); stride_of(area) * area.size[1]];
+        for (row, given) in padded.chunks_mut(stride_of(area)).zip(blocks.chunks(area.size[0])) {
+            row[..given.len()].copy_from_slice(given);
+        }
+        self.blocks = self.queue.gpu.storage_of("a picture", bytemuck::cast_slice(&padded))?;
+        Ok(())
+    }
+
     fn make_room(&mut self, area: &Area) -> Result<()> {
         let bytes = (4 * stride_of(area) * area.size[1]) as u64;
         if self.spare.size() < bytes {

@@ -26,6 +26,10 @@ pub struct HostMap {
 }
 
 impl HostMap {
+    pub fn of(blocks: Vec<Block>) -> Self {
+        Self { blocks, ..Self::default() }
+    }
+
     /// Counts the cells in `area`, and works out its blocks, which inherit heat or age from those of the previous
     /// update. `before` is that update's area.
     pub async fn update(

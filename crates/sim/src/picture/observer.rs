@@ -95,24 +95,45 @@ impl Observer {
     }
 
     /// Keeps the blocks on the engine's device if it has one and the rule has two states, and otherwise on the host.
-    /// Moving the blocks loses their heat.
-    fn move_to(&mut self, subject: Subject) -> Result<()> {
+    /// Their heat moves with them, so that a change of engine does not show.
+    async fn move_to(&mut self, subject: Subject<'_>) -> Result<()> {
         let queue = match subject {
             Subject::Universe(universe) => universe.queue().filter(|_| universe.rule().states() == 2),
             Subject::Counted(_) => None,
         };
-        self.map = match (&self.map, queue) {
+        match (&self.map, queue) {
             (Map::Host(_), None) => return Ok(()),
             (Map::Device(map), Some(queue)) if Arc::ptr_eq(&map.queue, queue) => return Ok(()),
-            (_, None) => Map::Host(HostMap::default()),
-            (_, Some(queue)) => Map::Device(Box::new(DeviceMap::new(queue)?)),
+            _ => {}
+        }
+        // The engine may have changed because its device was lost, and the heat is then lost too.
+        let blocks = self.read_blocks().await.unwrap_or_default();
+        self.last.take_if(|_| blocks.is_empty());
+        self.map = match queue {
+            None => Map::Host(HostMap::of(blocks)),
+            Some(queue) => {
+                let mut map = DeviceMap::new(queue)?;
+                self.last.iter().try_for_each(|last| map.write(&last.area, &blocks))?;
+                Map::Device(Box::new(map))
+            }
         };
-        self.last = None;
         Ok(())
     }
 
+    /// Returns the blocks of the last look, row by row.
+    async fn read_blocks(&self) -> Result<Vec<Block>> {
+        match (&self.map, &self.last) {
+            (_, None) => Ok(Vec::new()),
+            (Map::Host(map), _) => Ok(map.blocks.clone()),
+            (Map::Device(map), Some(last)) => {
+                let rows = Vec::from_iter(0..last.area.size[1]);
+                map.rows(gigalife_gpu::Batch::new(&map.queue), &last.area, &rows).await
+            }
+        }
+    }
+
     pub async fn look(&mut self, subject: Subject<'_>, look: Look) -> Result<()> {
-        self.move_to(subject)?;
+        self.move_to(subject).await?;
         let Look { area, colouring, state_colours, generation, was_stepped } = look;
         let state_colours = state_colours.and_then(|(rule, theme)| StateColours::of(rule, theme));
         let last = self.last.take().filter(|last| last.colouring == colouring && last.area.topology == area.topology);
@@ -149,14 +170,7 @@ impl Observer {
 
     /// Returns each block's density and its heat or age, row by row, for tests.
     pub async fn blocks(&self) -> Result<Vec<[f32; 2]>> {
-        let blocks = match (&self.map, &self.last) {
-            (Map::Host(map), _) => map.blocks.clone(),
-            (Map::Device(map), Some(last)) => {
-                map.rows(gigalife_gpu::Batch::new(&map.queue), &last.area, &Vec::from_iter(0..last.area.size[1]))
-                    .await?
-            }
-            (Map::Device(_), None) => Vec::new(),
-        };
+        let blocks = self.read_blocks().await?;
         Ok(blocks.iter().map(|block| [block.density, block.memory].map(super::heat::fraction)).collect())
     }
 

@@ -14,6 +14,7 @@ use crate::rig::*;
 pub fn all() -> Vec<Trial> {
     let mut all = trials![
         the_device_colours_as_the_host_does[Need::Gpu],
+        heat_survives_a_change_of_engine[Need::Gpu],
         ages_count_generations,
         no_zoom_of_a_soup_is_flat,
         blinkers_are_ash_and_gliders_glow,
@@ -181,6 +182,19 @@ fn the_device_colours_as_the_host_does() {
             let worst = device.iter().zip(&host).map(|(a, b)| a.abs_diff(*b)).max().unwrap();
             assert!(device.len() == host.len() && worst <= 8, "{colouring:?} at level {level} differs by {worst}");
         }
+    }
+}
+
+/// One observer watches the CPU throughout. The other goes to a GPU, to a second engine on that GPU, and back.
+fn heat_survives_a_change_of_engine() {
+    let mut simulations = [Engine::Cpu, Engine::Gpu, Engine::Gpu].map(|engine| soup().engine(engine).build().unwrap());
+    let (mut steady, mut moving) = (Observer::default(), Observer::default());
+    for watched in [0, 0, 1, 2, 0] {
+        simulations.iter_mut().for_each(|simulation| simulation.advance(1).unwrap());
+        look_at(&mut steady, &simulations[0], (0, 0), 0, Colouring::Heat);
+        look_at(&mut moving, &simulations[watched], (0, 0), 0, Colouring::Heat);
+        let [expected, found] = [&steady, &moving].map(|observer| block_on(observer.blocks()).unwrap());
+        assert!(expected.iter().zip(&found).all(|(a, b)| (a[1] - b[1]).abs() < 1e-3) && expected.len() == found.len());
     }
 }
 
