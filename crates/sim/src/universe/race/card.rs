@@ -18,7 +18,7 @@ use crate::universe::{
     GpuUse, Settings, Universe,
     choice::host_engine,
     pending::PendingUniverse,
-    tuning::{LARGEST_CLASS, middle_of},
+    tuning::{LARGEST_TUNED_AREA, middle_of},
 };
 
 /// The stepping time between two reviews is a quarter of that so far, within these bounds.
@@ -188,7 +188,7 @@ impl Universe {
             if let Some(bounds) = bounds {
                 // On the plane, the engine chooses its grid by where the cells are, and its kernel by how many there
                 // are. So it is given a stand-in for the pattern.
-                let patch = middle_of(bounds, load.cells.min(LARGEST_CLASS));
+                let patch = middle_of(bounds, load.cells.min(LARGEST_TUNED_AREA));
                 universe.fill(Soup { patch: Some(patch), ..Soup::new(0.5, 1)? }).await?;
                 universe.set_alive(bounds.corner(), true).await?;
                 universe.set_alive((bounds.right - 1, bounds.bottom - 1), true).await?;

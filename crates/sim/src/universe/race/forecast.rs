@@ -45,9 +45,10 @@ const TRIAL: f64 = 0.06;
 const TREE_FIRST: f64 = 0.15;
 
 /// A universe of this many cells starts on a card with no trial, since loading it on the CPU and then copying it would
-/// take about as long as the card's start. A card that is open already takes smaller ones.
+/// take about as long as the card's start. Once the drivers are loaded and have listed a card, it starts
+/// sooner, and so takes smaller ones.
 const LARGE: u128 = 1 << 28;
-const LARGE_IF_OPEN: u128 = 1 << 24;
+const LARGE_IF_LISTED: u128 = 1 << 24;
 
 /// A card stores the whole rectangle around a pattern on the plane. It is the wrong place once that rectangle has this
 /// many cells, and no more than one part in `EMPTINESS` of it is occupied.
@@ -67,6 +68,7 @@ pub enum Hardware {
     Unknown,
     /// There is no adapter, or only a software one, which runs shaders on the CPU more slowly than the `cpu` engine.
     NoCard,
+    /// The drivers have listed a real card, which may not have been opened yet.
     Card,
 }
 
@@ -108,18 +110,19 @@ impl Load {
 #[derive(Clone, Copy, Debug)]
 pub struct RuleCost {
     planes: f64,
-    /// Whether the rule is a table or has a long range, so that a card makes one slow generation in each pass.
-    is_scanned: bool,
+    /// Under such a rule, a card makes one slow generation in each pass.
+    is_table_or_long_range: bool,
 }
 
 impl RuleCost {
     pub fn of(rule: Rule) -> Self {
-        let is_scanned = rule.general().is_some_and(|general| !matches!(general.compiled(), Ok(Compiled::Gated(_))));
-        Self { planes: rule.planes() as f64, is_scanned }
+        let is_table_or_long_range =
+            rule.general().is_some_and(|general| !matches!(general.compiled(), Ok(Compiled::Gated(_))));
+        Self { planes: rule.planes() as f64, is_table_or_long_range }
     }
 
     fn weight(self) -> f64 {
-        if self.is_scanned { TABLE_WEIGHT } else { self.planes }
+        if self.is_table_or_long_range { TABLE_WEIGHT } else { self.planes }
     }
 
     /// The time to copy these cells between a card and the host.
@@ -143,7 +146,7 @@ impl Hardware {
 
     /// Whether a new universe should start on a card, if there proves to be one.
     pub fn is_worth_starting_on(self, load: Load) -> bool {
-        let least = if self == Self::Card { LARGE_IF_OPEN } else { LARGE };
+        let least = if self == Self::Card { LARGE_IF_LISTED } else { LARGE };
         self != Self::NoCard && load.cells >= least && !load.is_mostly_empty()
     }
 
@@ -208,7 +211,7 @@ impl Facts {
         if self.hardware == Hardware::NoCard || self.load.is_mostly_empty() {
             return Advice::Stay;
         }
-        let depth = if self.rule.is_scanned { 1 } else { CARD_DEPTH.min(self.between_counts) };
+        let depth = if self.rule.is_table_or_long_range { 1 } else { CARD_DEPTH.min(self.between_counts) };
         let assumed = self.awake * self.rule.weight() / CARD_RATE
             + CARD_PASS / depth as f64
             + CARD_STOP / self.between_stops as f64;

@@ -20,7 +20,7 @@ const SMALL_GRID: u128 = 1 << 21;
 pub const SIDES: [u32; 4] = [2048, 4096, 8192, 16384];
 
 /// Every universe of at least this many cells gets the same kernel.
-pub const LARGEST_CLASS: u128 = (SIDES[SIDES.len() - 1] as u128).pow(2);
+pub const LARGEST_TUNED_AREA: u128 = (SIDES[SIDES.len() - 1] as u128).pow(2);
 
 /// Lets a test tune a grid of any size on any adapter, with no real clock.
 #[derive(Clone)]

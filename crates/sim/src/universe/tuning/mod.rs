@@ -21,7 +21,7 @@ use gigalife_gpu::{
     Gpu,
     engine::{KernelConfig, bands},
 };
-pub(super) use kernels::{Kernels, LARGEST_CLASS};
+pub(super) use kernels::{Kernels, LARGEST_TUNED_AREA};
 use kernels::{Progress, check, narrowings};
 pub use kernels::{Rehearsal, SIDES};
 use web_time::Instant;
@@ -210,8 +210,9 @@ impl Universe {
     async fn begin_contest(&self, gpu: &Gpu) -> Result<Option<Contest>> {
         // Rule tables and long ranges have a kernel of their own, with nothing to tune. On OpenGL no other thread may
         // compile.
-        let is_scanned = self.kernel_config().is_none_or(|config| config.scan.is_some());
-        let Some(queue) = self.queue().filter(|_| !is_scanned && gpu.adapter.info.backend != wgpu::Backend::Gl) else {
+        let has_fixed_kernel = self.kernel_config().is_none_or(|config| config.scan.is_some());
+        let Some(queue) = self.queue().filter(|_| !has_fixed_kernel && gpu.adapter.info.backend != wgpu::Backend::Gl)
+        else {
             return Ok(None);
         };
         let kernels = Kernels::new(&self.settings, queue, self.rule(), self.topology()).await?;
@@ -231,11 +232,11 @@ impl Universe {
         let (topology, generation) = (self.topology(), self.generation());
         let Some(bounds) = self.rough_bounds().await? else { return Ok(None) };
         let (rect, topology) = match topology.grid() {
-            None => (middle_of(bounds, LARGEST_CLASS), topology),
-            Some(grid) if grid.area() <= LARGEST_CLASS => (grid, topology),
+            None => (middle_of(bounds, LARGEST_TUNED_AREA), topology),
+            Some(grid) if grid.area() <= LARGEST_TUNED_AREA => (grid, topology),
             Some(grid) => {
-                let around = bounds.grown(LARGEST_CLASS.isqrt() as i64).intersection(grid).unwrap_or(grid);
-                let rect = middle_of(around, LARGEST_CLASS);
+                let around = bounds.grown(LARGEST_TUNED_AREA.isqrt() as i64).intersection(grid).unwrap_or(grid);
+                let rect = middle_of(around, LARGEST_TUNED_AREA);
                 let make = if topology.edges() == Edges::Dead { Topology::bounded } else { Topology::torus };
                 (rect, make(rect.width(), rect.height())?)
             }
