@@ -55,8 +55,11 @@ const LARGE_IF_LISTED: u128 = 1 << 24;
 const WIDE: u128 = 1 << 30;
 const EMPTINESS: u128 = 32;
 
-/// A soup settles within about this many generations, so a wait for a repeat is reckoned to take no more.
+/// A wait for a repeat is reckoned to take `SETTLING` generations, in which a small soup settles, or `SETTLING_PER_SIDE`
+/// for each cell of a grid's side if that is more. A glider needs 4 for each cell to cross the grid, and the last
+/// gliders of a soup go round many times before they hit something.
 const SETTLING: u64 = 10_000;
+const SETTLING_PER_SIDE: u64 = 32;
 
 /// A user who asked for the GPU on the plane still gets HashLife's trials if the run would take longer than this.
 const ENDLESS: f64 = 3600.0;
@@ -152,7 +155,8 @@ impl Hardware {
 
     /// Whether a card is worth starting for a search of up to `cap` generations, during which the engine is fixed.
     pub fn is_worth_settling_on(self, load: Load, rule: RuleCost, threads: usize, cap: u64) -> bool {
-        let on_host = rule.time_on_host(load.cells as f64, threads) * cap.min(SETTLING) as f64;
+        let expected = SETTLING.max(SETTLING_PER_SIDE.saturating_mul(load.cells.isqrt() as u64));
+        let on_host = rule.time_on_host(load.cells as f64, threads) * cap.min(expected) as f64;
         on_host > self.starting() + rule.copying(load).as_secs_f64()
     }
 }
@@ -348,10 +352,12 @@ mod tests {
     }
 
     #[test]
-    fn a_search_for_a_repeat_takes_the_card_only_for_a_large_grid() {
+    fn a_search_for_a_repeat_takes_the_card_for_a_medium_or_large_grid() {
         let life = RuleCost::of(Rule::life());
         let takes = |side, cap| Hardware::Unknown.is_worth_settling_on(filled(side), life, 2, cap);
         assert_eq!([takes(1024, u64::MAX), takes(8192, u64::MAX), takes(8192, 100)], [false, true, false]);
+        let with_many_threads = |side| Hardware::Unknown.is_worth_settling_on(filled(side), life, 64, 10_000_000);
+        assert_eq!([2048, 4096, 8192].map(with_many_threads), [false, true, true]);
     }
 
     /// Follows the advice on a pretended clock, with a card that needs 0.6 s to start. Returns the time of the whole
