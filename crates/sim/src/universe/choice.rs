@@ -76,10 +76,11 @@ impl Settings {
         Engine::HashLife.takes(topology) && require_hashlife_rule(rule).is_ok() && !self.no_skip
     }
 
-    /// When `auto` takes the GPU. Naming the engine or an adapter, or lending a device, asks for it.
-    pub(super) fn gpu_use(&self) -> GpuUse {
-        let is_lent = self.device.as_ref().is_some_and(|device| device.is_lent());
-        let is_named = self.engine == Engine::Gpu || self.adapter.is_some() || is_lent;
+    /// When `auto` takes the GPU. Naming the engine asks for it, and so does naming an adapter or lending a device for
+    /// a grid. On the plane those two only say which card to take, since HashLife may be far faster than any.
+    pub(super) fn gpu_use(&self, topology: Topology) -> GpuUse {
+        let names_card = self.adapter.is_some() || self.device.as_ref().is_some_and(|device| device.is_lent());
+        let is_named = self.engine == Engine::Gpu || names_card && topology.grid().is_some();
         if self.gpu_use == GpuUse::IfFaster && is_named { GpuUse::Always } else { self.gpu_use }
     }
 
@@ -129,7 +130,11 @@ impl Settings {
                 self.is_card(&best?.info)
             }
         };
-        if is_card { Ok(()) } else { Err(Error::new(ErrorKind::NoAdapter, "there is only a software GPU adapter")) }
+        let cause = match self.adapter {
+            Some(_) => "the chosen GPU adapter is a software one",
+            None => "there is only a software GPU adapter",
+        };
+        if is_card { Ok(()) } else { Err(Error::new(ErrorKind::NoAdapter, cause)) }
     }
 
     fn note_adapter(&self, best: Option<&Adapter>) {
@@ -193,10 +198,10 @@ impl Settings {
         load: Load,
         notes: &mut Vec<Message>,
     ) -> Result<Backend> {
-        let (host, is_asked_for) = (host_engine(topology), self.gpu_use() == GpuUse::Always);
+        let (host, is_asked_for) = (host_engine(topology), self.gpu_use(topology) == GpuUse::Always);
         let load = topology.grid().filter(|_| self.no_skip).map_or(load, |_| Load::unknown(topology));
         let on_host = self.start_on_host(host, rule, topology);
-        let wants_gpu = match self.gpu_use() {
+        let wants_gpu = match self.gpu_use(topology) {
             GpuUse::Always => !load.is_mostly_empty(),
             GpuUse::IfFaster => on_host.is_err() || self.hardware().is_worth_starting_on(load),
             GpuUse::Never => false,

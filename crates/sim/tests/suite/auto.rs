@@ -22,6 +22,7 @@ pub fn all() -> Vec<Trial> {
         a_slow_card_is_left_and_not_taken_again[Need::Gpu],
         a_move_survives_edits_and_dropped_futures[Need::Gpu],
         whoever_asks_for_the_gpu_keeps_it[Need::Gpu],
+        on_the_plane_an_adapter_only_names_the_card[Need::Gpu],
         a_search_for_a_repeat_chooses_once[Need::Gpu],
         a_lost_card_is_recovered_from[Need::Gpu],
         the_plane_goes_round_all_three_engines[Need::Gpu],
@@ -197,11 +198,11 @@ fn a_move_survives_edits_and_dropped_futures() {
 
 fn whoever_asks_for_the_gpu_keeps_it() {
     let name = shared_device(false).unwrap().adapter.name();
-    for start in [small_soup, open_soup] {
-        let mut named = pair_of(start, |builder| with_card(builder).adapter(&name));
-        COSTS.set([1, 50_000, 1]);
-        assert_stays(&mut named, Engine::Gpu);
+    let mut named = pair_of(small_soup, |builder| with_card(builder).adapter(&name));
+    COSTS.set([1, 50_000, 1]);
+    assert_stays(&mut named, Engine::Gpu);
 
+    for start in [small_soup, open_soup] {
         let mut verified = start().build().unwrap();
         assert!(verified.engine() != Engine::Gpu && verified.verify(30).unwrap().difference().is_none());
         assert_eq!((verified.engine(), verified.generation()), (Engine::Gpu, 30));
@@ -216,6 +217,15 @@ fn whoever_asks_for_the_gpu_keeps_it() {
     }
     let never = |builder| adjusted(with_card(builder), |settings| settings.gpu_use = GpuUse::Never);
     assert_stays(&mut pair_of(open_soup, never), Engine::Sparse);
+}
+
+fn on_the_plane_an_adapter_only_names_the_card() {
+    let name = shared_device(false).unwrap().adapter.name();
+    let mut pair = pair_of(open_soup, |builder| with_card(builder).adapter(&name));
+    assert_eq!(pair.simulation.engine(), Engine::Sparse);
+    run_until_on(&mut pair, Engine::Gpu);
+    COSTS.set([100_000, 20_000, 2000]);
+    run_until_on(&mut pair, Engine::HashLife);
 }
 
 fn a_search_for_a_repeat_chooses_once() {

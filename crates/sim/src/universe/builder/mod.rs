@@ -152,7 +152,8 @@ impl Builder {
     }
 
     /// Selects the GPU adapter whose name contains this text. One or two digits are read as an
-    /// [`adapter_number`](Self::adapter_number). [`Engine::Auto`] then keeps to the GPU.
+    /// [`adapter_number`](Self::adapter_number). [`Engine::Auto`] then keeps a grid on the GPU, but still takes the
+    /// fastest engine on the plane.
     pub fn adapter(mut self, name: impl Into<String>) -> Self {
         self.settings.adapter = Some(name.into());
         self

@@ -40,8 +40,6 @@ pub struct CardState {
     pub is_ruled_out: bool,
     /// Whether the viewer is comparing the GPU with the reference.
     is_compared: bool,
-    /// Whether the last review let other engines be tried, though the user has asked for the GPU.
-    is_released: bool,
     pending: Option<PendingUniverse>,
     pub measured_on_card: Option<f64>,
     pub measured_on_host: Option<f64>,
@@ -75,12 +73,12 @@ impl Universe {
     }
 
     fn is_gpu_asked_for(&self, race: &Race) -> bool {
-        race.card.is_compared || self.settings.gpu_use() == GpuUse::Always
+        race.card.is_compared || self.settings.gpu_use(self.topology()) == GpuUse::Always
     }
 
     /// Whether the universe is on the GPU at the user's wish, so that no other engine is tried.
     pub(super) fn keeps_to_gpu(&self, race: &Race) -> bool {
-        self.is_on_gpu() && self.is_gpu_asked_for(race) && !race.card.is_released
+        self.is_on_gpu() && self.is_gpu_asked_for(race)
     }
 
     pub(super) fn is_review_due(&self, race: &Race) -> bool {
@@ -109,7 +107,6 @@ impl Universe {
         race.card.is_ruled_out |= facts.hardware == Hardware::NoCard;
 
         let (advice, may_try_host) = (facts.advice(), led.time >= race.reviews.next_host_trial);
-        race.card.is_released = self.is_on_gpu() && advice != Advice::KeepToGpu;
         match (advice, ready) {
             (Advice::PrepareCard, _) if race.card.pending.is_none() => {
                 race.card.pending = self.prepare_card(load, steps).await?;
@@ -217,7 +214,11 @@ impl Universe {
     /// Moves a universe that `auto` has on `cpu` or `sparse` to the GPU, even a software one. If the GPU cannot take
     /// it, it stays where it is.
     pub(crate) async fn move_to_gpu(&mut self) -> Result<()> {
-        if self.race.is_none() || self.settings.gpu_use() == GpuUse::Never || self.is_on_gpu() || self.is_on_tree() {
+        if self.race.is_none()
+            || self.settings.gpu_use(self.topology()) == GpuUse::Never
+            || self.is_on_gpu()
+            || self.is_on_tree()
+        {
             return Ok(());
         }
         let (settings, load) = (self.settings.for_engine(Engine::Gpu), self.load().await?);
@@ -233,7 +234,7 @@ impl Universe {
     #[doc(hidden)]
     pub async fn set_compared(&mut self, is_compared: bool) -> Result<()> {
         let Some(race) = self.race.as_mut().filter(|race| race.card.is_compared != is_compared) else { return Ok(()) };
-        (race.card.is_compared, race.card.is_released) = (is_compared, false);
+        race.card.is_compared = is_compared;
         race.end_trial();
         if is_compared { self.move_to_gpu().await } else { Ok(()) }
     }

@@ -61,9 +61,6 @@ const EMPTINESS: u128 = 32;
 const SETTLING: u64 = 10_000;
 const SETTLING_PER_SIDE: u64 = 32;
 
-/// A user who asked for the GPU on the plane still gets HashLife's trials if the run would take longer than this.
-const ENDLESS: f64 = 3600.0;
-
 /// What is known about the machine's best adapter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Hardware {
@@ -196,8 +193,6 @@ pub struct Facts {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Advice {
     Stay,
-    /// Stay on the GPU, and give no other engine a trial.
-    KeepToGpu,
     /// Open the card and compile for it, while the CPU goes on stepping.
     PrepareCard,
     MoveToCard,
@@ -234,8 +229,7 @@ impl Facts {
             return Advice::LeaveCard;
         }
         if self.keeps_to_gpu {
-            let is_endless = self.may_use_tree && self.remaining as f64 * self.generation_time > ENDLESS;
-            return if is_endless { Advice::Stay } else { Advice::KeepToGpu };
+            return Advice::Stay;
         }
         let assumed = self.rule.time_on_host(self.awake, self.threads);
         let on_host = self.measured_on_host.map_or(assumed, |measured| measured.min(assumed));
@@ -344,11 +338,8 @@ mod tests {
     }
 
     #[test]
-    fn a_user_who_asks_for_the_gpu_keeps_it_unless_the_run_could_never_end() {
-        let asked = |may_use_tree, remaining| {
-            Facts { keeps_to_gpu: true, awake: 0.0, may_use_tree, remaining, ..on_card(4096) }.advice()
-        };
-        assert_eq!([asked(false, 1 << 60), asked(true, 1 << 20), asked(true, 1 << 60)], [KeepToGpu, KeepToGpu, Stay]);
+    fn a_user_who_asks_for_the_gpu_keeps_it() {
+        assert_eq!(Facts { keeps_to_gpu: true, awake: 0.0, ..on_card(4096) }.advice(), Stay);
     }
 
     #[test]

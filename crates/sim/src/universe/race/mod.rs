@@ -84,12 +84,12 @@ pub(super) fn suits_hashlife(tree: &Tree) -> bool {
 impl Race {
     /// Returns the race for a universe that has started on `leader`, or `None` if its engine is fixed.
     pub fn new(settings: &Settings, rule: Rule, topology: Topology, leader: Engine) -> Option<Box<Self>> {
-        let is_fixed_grid = topology.grid().is_some() && settings.gpu_use() != GpuUse::IfFaster;
+        let is_fixed_grid = topology.grid().is_some() && settings.gpu_use(topology) != GpuUse::IfFaster;
         if !settings.leaves_choice(topology) || settings.cluster.is_some() || is_fixed_grid {
             return None;
         }
         let mut card = CardState::default();
-        card.is_ruled_out = settings.gpu_use() == GpuUse::Never;
+        card.is_ruled_out = settings.gpu_use(topology) == GpuUse::Never;
         Some(Box::new(Self {
             schedule: Schedule::new(settings.race_terms, leader),
             reviews: Reviews::after(0),
