@@ -50,7 +50,7 @@ pub struct Reviews {
     next: Duration,
     next_host_trial: Duration,
     /// The generations and the tiles that the engine in use had stepped at the last review.
-    last_work: (u64, u64),
+    pub last_work: (u64, u64),
 }
 
 impl Reviews {

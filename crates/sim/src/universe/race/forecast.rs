@@ -1,8 +1,8 @@
 //! Decides between a graphics card and the CPU. These are pure functions of facts that the caller gathers.
 //!
 //! A card is far faster on a busy universe, but takes most of a second to start, and has a fixed cost for each pass.
-//! The speeds assumed here only decide what is worth trying. Once an engine has run, its measured speed counts. Times
-//! are in seconds.
+//! The speeds assumed here only decide what is worth trying. Once a card has run, its measured speed replaces the
+//! guess. Times are in seconds.
 
 use std::time::Duration;
 
@@ -214,7 +214,7 @@ impl Facts {
         let assumed = self.awake * self.rule.weight() / CARD_RATE
             + CARD_PASS / depth as f64
             + CARD_STOP / self.between_stops as f64;
-        let gain = self.gain(self.measured_on_card.map_or(assumed, |measured| measured.max(assumed)));
+        let gain = self.gain(self.measured_on_card.unwrap_or(assumed));
         if self.is_card_ready && gain > 0.0 {
             Advice::MoveToCard
         } else if gain > self.hardware.starting() && (!self.may_use_tree || self.spent >= TREE_FIRST) {
@@ -232,6 +232,7 @@ impl Facts {
             return Advice::Stay;
         }
         let assumed = self.rule.time_on_host(self.awake, self.threads);
+        // The CPU may have been timed while far more was awake, so the guess can still earn it another trial.
         let on_host = self.measured_on_host.map_or(assumed, |measured| measured.min(assumed));
         if self.gain(on_host) > TRIAL && !self.is_drawn_on_card { Advice::TryHost } else { Advice::Stay }
     }
@@ -316,6 +317,9 @@ mod tests {
         let ready = |remaining| Facts { hardware: Hardware::Card, is_card_ready: true, ..soup(8192, remaining) };
         assert_eq!([10, 1000].map(|remaining| ready(remaining).advice()), [Stay, MoveToCard]);
         assert_eq!(Facts { measured_on_card: Some(1e-3), ..ready(1 << 30) }.advice(), Stay);
+        // The guess says that this CPU is as fast as a card, but the card has proved faster.
+        let strong_cpu = |measured_on_card| Facts { generation_time: 2e-5, measured_on_card, ..ready(1 << 30) };
+        assert_eq!([None, Some(2e-6)].map(|measured| strong_cpu(measured).advice()), [Stay, MoveToCard]);
     }
 
     #[test]

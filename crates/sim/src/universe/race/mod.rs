@@ -110,6 +110,12 @@ impl Race {
         }
     }
 
+    /// Starts the count of work afresh, since the engine in use has been rebuilt on another kernel.
+    pub fn note_new_kernel(&mut self, tiles_stepped: u64) {
+        self.reviews.last_work = (self.schedule.leader.total().generations, tiles_stepped);
+        self.has_polled = false;
+    }
+
     /// Abandons the current trial, as is necessary when an edit makes its copy of the cells stale.
     pub fn end_trial(&mut self) {
         if let Some(trial) = self.trial.take() {

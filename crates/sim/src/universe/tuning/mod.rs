@@ -262,6 +262,9 @@ impl Universe {
             (Job::Successor, Some(mut successor)) => {
                 if successor.restore(&self.snapshot().await?, self.generation()).await.is_ok() {
                     self.swap_engines(&mut successor);
+                    if let Some(race) = &mut self.race {
+                        race.note_new_kernel(self.backend.stepper.tiles_stepped());
+                    }
                 }
             }
             (Job::Successor, None) => {}
