@@ -246,7 +246,7 @@ impl UniverseOptions {
         let builder = self.builder()?;
         let mut settings = builder.settings().clone();
         settings.keeps_states |= keeps;
-        settings.on_move = Some(super::console::note);
+        settings.on_note = Some(|note| super::console::notes(std::slice::from_ref(note)));
         builder.with_settings(settings).build().inspect(|simulation| super::console::notes(simulation.note_messages()))
     }
 }

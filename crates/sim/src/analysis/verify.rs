@@ -167,7 +167,7 @@ pub async fn verify(
         return Err(Error::invalid("the reference cannot be verified against itself: choose another engine"));
     }
     // The GPU is what a user of `auto` wants checked, since its driver is the part that this project cannot test.
-    universe.move_to_gpu().await?;
+    universe.move_to_gpu_for_check().await;
     // `auto` must not change engines half way, or the result would describe neither engine.
     universe.on_one_engine(async |universe| verify_engine(universe, generations, whole_grid, keep_going).await).await
 }

@@ -50,8 +50,8 @@ pub struct Settings {
     pub rule_path: Vec<PathBuf>,
     /// Whether LifeHistory and LifeSuper files keep all their states even when none affects the live cells.
     pub keeps_states: bool,
-    /// Called with a note the first time that `auto` switches engines during a run.
-    pub on_move: Option<fn(&str)>,
+    /// Called with each note that `auto` adds during a run.
+    pub on_note: Option<fn(&Message)>,
     pub race_terms: race::Terms,
     pub rehearsal: Option<Rehearsal>,
     pub gpu: engine::Options,
@@ -294,7 +294,7 @@ fn require_hashlife_rule(rule: Rule) -> Result<()> {
     Ok(())
 }
 
-fn require_gpu_rule(rule: Rule, topology: Topology) -> Result<()> {
+pub(super) fn require_gpu_rule(rule: Rule, topology: Topology) -> Result<()> {
     if rule.general().is_some() && rule.alternates() {
         let cause = Message::from(format!("the gpu engine cannot run the B0 of {rule}; "));
         return Err(Error::invalid(cause + engine::cpu_engine_for(&topology) + " takes it"));

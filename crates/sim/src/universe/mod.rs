@@ -174,7 +174,7 @@ impl Universe {
     }
 
     /// Remarks for the user: warnings about the file, and why the engine was chosen. [`Engine::Auto`] adds a note the
-    /// first time that it switches engines.
+    /// first time that it switches engines, and when a card cannot take the universe.
     pub fn notes(&self) -> &[String] {
         self.notes.texts()
     }

@@ -66,10 +66,10 @@ impl PendingUniverse {
         self.worker.as_ref().is_none_or(|worker| worker.thread.is_finished())
     }
 
-    /// Returns the universe, or `None` if it could not be built. This waits unless the building has finished.
-    pub fn finish(mut self) -> Option<Box<Universe>> {
+    /// Returns the universe, or why it could not be built. This waits unless the building has finished.
+    pub fn finish(mut self) -> Result<Box<Universe>> {
         self.join();
-        self.built.take()?.ok()
+        self.built.take().unwrap_or_else(|| Err(Error::device("the thread that compiles for the GPU has failed")))
     }
 
     fn join(&mut self) {

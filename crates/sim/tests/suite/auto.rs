@@ -27,6 +27,8 @@ pub fn all() -> Vec<Trial> {
         a_lost_card_is_recovered_from[Need::Gpu],
         the_plane_goes_round_all_three_engines[Need::Gpu],
         a_full_card_loses_nothing[Need::Gpu],
+        a_full_card_is_reported_and_tried_again[Need::Gpu],
+        a_card_that_cannot_start_is_reported[Need::Gpu],
         a_mostly_empty_plane_leaves_the_card[Need::Gpu],
     ];
     for (name, rule) in [("life", "B3/S23:T301,203"), ("b0", "B017/S1:P150,97"), ("states", "345/2/4:K140*,90")] {
@@ -210,9 +212,9 @@ fn whoever_asks_for_the_gpu_keeps_it() {
         let mut compared = pair_of(start, with_card);
         let host = compared.simulation.engine();
         COSTS.set(SLOW_CARD);
-        block_on(compared.simulation.set_compared(true)).unwrap();
+        block_on(compared.simulation.set_compared(true));
         assert_stays(&mut compared, Engine::Gpu);
-        block_on(compared.simulation.set_compared(false)).unwrap();
+        block_on(compared.simulation.set_compared(false));
         run_until_on(&mut compared, host);
     }
     let never = |builder| adjusted(with_card(builder), |settings| settings.gpu_use = GpuUse::Never);
@@ -294,6 +296,33 @@ fn a_full_card_loses_nothing() {
     let wide = Simulation::builder().cells([(0, 0), (9000, 9000)]).engine(Engine::Gpu).build().unwrap();
     restore_from(&mut restored, &wide).unwrap();
     assert_eq!((restored.engine(), live(&restored)), (Engine::Sparse, live(&wide)));
+}
+
+fn a_full_card_is_reported_and_tried_again() {
+    let (mut pair, far) = (pair_of(open_soup, |start| with_card(start.memory_limit(8 << 20))), rect(9000, 9000, 3, 3));
+    pair.write(far, &[(9000, 9001), (9001, 9001), (9002, 9001)].into());
+    pair.simulation.expect_to_reach(u64::MAX);
+    assert_stays(&mut pair, Engine::Sparse);
+    let notes = pair.simulation.notes();
+    assert!(
+        notes.len() == 1 && notes[0].contains("memory") && notes[0].ends_with("sparse engine is used"),
+        "{notes:?}"
+    );
+    // There is room now, but the wait before the next try is not over.
+    pair.write(far, &CellSet::new());
+    (0..10).for_each(|_| pair.advance(4));
+    assert_eq!(pair.simulation.engine(), Engine::Sparse);
+    run_until_on(&mut pair, Engine::Gpu);
+}
+
+fn a_card_that_cannot_start_is_reported() {
+    let mut life =
+        adjusted(with_card(open_soup()), |settings| settings.device = None).adapter("nonesuch").build().unwrap();
+    (0..20).for_each(|_| life.advance(24).unwrap());
+    assert!(life.verify(5).unwrap().difference().is_none());
+    let [in_run, in_check] = life.notes() else { panic!("{:?}", life.notes()) };
+    assert!(in_run.contains("nonesuch") && in_run.ends_with("the sparse engine is used"), "{in_run}");
+    assert!(in_check.contains("nonesuch") && in_check.ends_with("the sparse engine is checked instead"), "{in_check}");
 }
 
 fn a_mostly_empty_plane_leaves_the_card() {

@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use gigalife_core::{Error, Rect, Result, cells::Soup, memory};
+use gigalife_core::{Error, ErrorKind, Rect, Result, cells::Soup, memory};
 use gigalife_cpu::{Engine, Steps};
 use web_time::Instant;
 
@@ -16,7 +16,7 @@ use super::{
 };
 use crate::universe::{
     GpuUse, Settings, Universe,
-    choice::host_engine,
+    choice::{host_engine, require_gpu_rule},
     pending::PendingUniverse,
     tuning::{LARGEST_TUNED_AREA, middle_of},
 };
@@ -27,6 +27,9 @@ const REVIEW_SPACING: [Duration; 2] = [Duration::from_millis(20), Duration::from
 /// Reviews are also at least this many times as far apart as one takes, since they list the occupied tiles.
 const REVIEW_THRIFT: u32 = 50;
 
+/// A card that had no room is tried again after this much stepping, and after twice as much each further time.
+const FIRST_RETRY: Duration = Duration::from_secs(2);
+
 /// Drivers and their compilers need memory of their own, and may abort the process if they cannot get it.
 const DRIVER_BYTES: u64 = 1 << 30;
 
@@ -36,8 +39,12 @@ const HOST_TILE: f64 = 464.0 * 256.0;
 /// What `auto` knows about the card. It lasts through changes of engine.
 #[derive(Default)]
 pub struct CardState {
-    /// Whether the card is out of the question: there is none, or it has refused this universe.
+    /// Whether the card is out of the question: there is none, or it has failed or cannot run this rule.
     pub is_ruled_out: bool,
+    /// The wait after the last time that the card had no room, or zero if it always had.
+    retry_wait: Duration,
+    /// Why the card could not be taken, until the user is told.
+    pub refusal: Option<Error>,
     /// Whether the viewer is comparing the GPU with the reference.
     is_compared: bool,
     pending: Option<PendingUniverse>,
@@ -45,21 +52,51 @@ pub struct CardState {
     pub measured_on_host: Option<f64>,
 }
 
-/// When the next review and the next trial of the CPU are due, in the stepping time of the engine in use.
+/// When the next review is due, and when the CPU and the card may next be tried, in the stepping time of the engine in
+/// use.
 pub struct Reviews {
     next: Duration,
     next_host_trial: Duration,
+    next_card_start: Duration,
     /// The generations and the tiles that the engine in use had stepped at the last review.
     pub last_work: (u64, u64),
 }
 
 impl Reviews {
     pub fn after(tiles_stepped: u64) -> Self {
-        Self { next: REVIEW_SPACING[0], next_host_trial: Duration::ZERO, last_work: (0, tiles_stepped) }
+        Self {
+            next: REVIEW_SPACING[0],
+            next_host_trial: Duration::ZERO,
+            next_card_start: Duration::ZERO,
+            last_work: (0, tiles_stepped),
+        }
+    }
+}
+
+impl Race {
+    /// Records that the card could not take the universe. Only a lack of room may pass, and it is reported once.
+    pub(super) fn note_refusal(&mut self, error: Error) {
+        let is_full = error.kind() == ErrorKind::Limit;
+        if !is_full || self.card.retry_wait.is_zero() {
+            self.card.refusal = Some(error);
+        }
+        if is_full { self.put_off_card() } else { self.card.is_ruled_out = true }
+    }
+
+    fn put_off_card(&mut self) {
+        self.card.retry_wait = FIRST_RETRY.max(2 * self.card.retry_wait);
+        self.reviews.next_card_start = self.schedule.leader.total().time + self.card.retry_wait;
     }
 }
 
 impl Universe {
+    /// Tells the user why the run goes on without the card, unless the machine simply has none.
+    pub(super) fn tell_of_refusal(&mut self, error: &Error) {
+        if error.kind() != ErrorKind::NoAdapter || self.settings.adapter.is_some() {
+            self.tell(error.message().clone() + format!(", so the {} engine is used", self.engine()));
+        }
+    }
+
     fn is_on_gpu(&self) -> bool {
         self.engine() == Engine::Gpu
     }
@@ -97,38 +134,43 @@ impl Universe {
         race.reviews.next = led.time + (led.time / 4).clamp(least, most).max(thrifty);
 
         let finished = race.card.pending.take_if(|pending| pending.is_finished());
-        let ready = finished.and_then(|pending| {
-            let built = pending.finish();
-            race.card.is_ruled_out |= built.is_none();
-            built
-        });
+        let ready = finished.and_then(|pending| pending.finish().map_err(|error| race.note_refusal(error)).ok());
         let facts = Facts { is_card_ready: ready.is_some(), ..self.facts(race, load, steps, stretch) };
         race.reviews.last_work = (led.generations, self.backend.stepper.tiles_stepped());
         race.card.is_ruled_out |= facts.hardware == Hardware::NoCard;
 
         let (advice, may_try_host) = (facts.advice(), led.time >= race.reviews.next_host_trial);
         match (advice, ready) {
-            (Advice::PrepareCard, _) if race.card.pending.is_none() => {
+            (Advice::PrepareCard, _) if require_gpu_rule(self.rule(), self.topology()).is_err() => {
+                race.card.is_ruled_out = true;
+            }
+            (Advice::PrepareCard, _) if race.card.pending.is_none() && led.time >= race.reviews.next_card_start => {
                 race.card.pending = self.prepare_card(load, steps).await?;
             }
-            (Advice::MoveToCard, Some(rival)) => self.challenge(race, Ok(rival), Standing::Won).await,
+            (Advice::MoveToCard, Some(rival)) => {
+                race.end_trial();
+                match Trial::new(rival, self, Standing::Won).await {
+                    Ok(trial) => race.trial = Some(trial),
+                    Err(error) => race.note_refusal(error),
+                }
+            }
             (Advice::LeaveCard, _) if may_try_host => {
                 race.reviews.next_host_trial = 2 * led.time;
-                self.challenge(race, self.empty_on_host(), Standing::Won).await;
+                self.try_host(race, Standing::Won).await;
             }
             (Advice::TryHost, _) if may_try_host && race.trial.is_none() => {
                 race.reviews.next_host_trial = 2 * led.time;
-                self.challenge(race, self.empty_on_host(), Standing::Urgent).await;
+                self.try_host(race, Standing::Urgent).await;
             }
             _ => {}
         }
         Ok(())
     }
 
-    /// Replaces any trial in progress with one of `rival`. If that cannot begin, the engine in use simply goes on.
-    async fn challenge(&self, race: &mut Race, rival: Result<Box<Self>>, standing: Standing) {
+    /// Replaces any trial in progress with one of the CPU. If that cannot begin, the engine in use simply goes on.
+    async fn try_host(&self, race: &mut Race, standing: Standing) {
         race.end_trial();
-        if let Ok(rival) = rival {
+        if let Ok(rival) = self.empty_on_host() {
             race.trial = Trial::new(rival, self, standing).await.ok();
         }
     }
@@ -211,32 +253,34 @@ impl Universe {
         Ok(())
     }
 
-    /// Moves a universe that `auto` has on `cpu` or `sparse` to the GPU, even a software one. If the GPU cannot take
-    /// it, it stays where it is.
-    pub(crate) async fn move_to_gpu(&mut self) -> Result<()> {
-        if self.race.is_none()
-            || self.settings.gpu_use(self.topology()) == GpuUse::Never
-            || self.is_on_gpu()
-            || self.is_on_tree()
-        {
-            return Ok(());
-        }
+    /// Moves the universe to the GPU, even a software one. On an error it stays where it is.
+    async fn move_to_gpu(&mut self) -> Result<()> {
         let (settings, load) = (self.settings.for_engine(Engine::Gpu), self.load().await?);
-        if !load.is_mostly_empty()
-            && let Ok(rival) = settings.empty_universe(self.rule(), self.topology(), load).await
-        {
-            let _ = self.move_at_once(Box::new(rival)).await;
+        if self.is_on_tree() || load.is_mostly_empty() {
+            return Err(Error::invalid("this pattern does not suit the GPU"));
         }
-        Ok(())
+        let rival = settings.empty_universe(self.rule(), self.topology(), load).await?;
+        self.move_at_once(Box::new(rival)).await
+    }
+
+    /// Moves a universe of `auto`'s to the GPU, to be compared with the reference. If that fails, adds a note that says
+    /// which engine is checked instead.
+    pub(crate) async fn move_to_gpu_for_check(&mut self) {
+        let may_move = self.race.is_some() && self.settings.gpu_use != GpuUse::Never && !self.is_on_gpu();
+        if may_move && let Err(error) = self.move_to_gpu().await {
+            self.add_note(&(error.message().clone() + format!(", so the {} engine is checked instead", self.engine())));
+        }
     }
 
     /// Sets whether the viewer is comparing the engine with the reference. Meanwhile `auto` keeps to the GPU.
     #[doc(hidden)]
-    pub async fn set_compared(&mut self, is_compared: bool) -> Result<()> {
-        let Some(race) = self.race.as_mut().filter(|race| race.card.is_compared != is_compared) else { return Ok(()) };
+    pub async fn set_compared(&mut self, is_compared: bool) {
+        let Some(race) = self.race.as_mut().filter(|race| race.card.is_compared != is_compared) else { return };
         race.card.is_compared = is_compared;
         race.end_trial();
-        if is_compared { self.move_to_gpu().await } else { Ok(()) }
+        if is_compared {
+            self.move_to_gpu_for_check().await;
+        }
     }
 
     /// Lets `auto` choose the engine for a search for a repeat of up to `cap` generations, which cannot change engines.
@@ -251,8 +295,9 @@ impl Universe {
                 let (settings, load, rule) = (&self.settings, self.load().await?, RuleCost::of(self.rule()));
                 if settings.hardware().is_worth_settling_on(load, rule, settings.threads(), cap)
                     && settings.require_card(self.rule(), self.topology()).await.is_ok()
+                    && let Err(error) = self.move_to_gpu().await
                 {
-                    self.move_to_gpu().await?;
+                    self.tell_of_refusal(&error);
                 }
             }
             _ => {}
@@ -265,10 +310,13 @@ impl Universe {
     pub(in crate::universe) async fn leave_full_card(&mut self, error: Error) -> Result<()> {
         let is_full = error.is_outgrown && self.is_on_gpu();
         let Some(race) = self.race.as_mut().filter(|_| is_full) else { return Err(error) };
-        race.card.is_ruled_out = true;
         race.trial = None;
         self.move_at_once(self.empty_on_host()?).await.map_err(|_| error)?;
-        self.note_move("the pattern has outgrown the GPU, so the sparse engine takes over");
+        if let Some(race) = &mut self.race {
+            race.has_moved = true;
+            race.put_off_card();
+        }
+        self.tell("the pattern has outgrown the GPU, so the sparse engine takes over".into());
         Ok(())
     }
 }

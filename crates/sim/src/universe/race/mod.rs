@@ -17,7 +17,7 @@ use std::time::Duration;
 
 use card::{CardState, Reviews};
 use gigalife_core::{
-    Error, Result, Rule, Topology,
+    Error, Message, Result, Rule, Topology,
     cells::{AsyncCells, Tree},
     memory,
 };
@@ -206,15 +206,19 @@ impl Universe {
         } else {
             let is_for_card = race.trial.as_ref().is_some_and(|trial| trial.rival.engine() == Engine::Gpu);
             // If the engine on trial fails, perhaps on its smaller memory limit, it has merely lost the trial.
-            let winner = universe.try_rival(race, steps, stretch).await.unwrap_or_else(|_| {
-                race.card.is_ruled_out |= is_for_card;
+            let winner = universe.try_rival(race, steps, stretch).await.unwrap_or_else(|error| {
+                if is_for_card {
+                    race.note_refusal(error);
+                }
                 race.schedule.note_loss(0.0);
                 None
             });
             race.schedule.charge_rival(started.elapsed());
             winner
         };
+        let refusal = race.card.refusal.take();
         drop(paused);
+        refusal.inspect(|error| self.tell_of_refusal(error));
         self.stepping_time += started.elapsed();
         let Some(Trial { rival, count, .. }) = winner else { return Ok(None) };
         self.note_move(&suiting(rival.engine()));
@@ -328,6 +332,22 @@ impl Universe {
         self.was_stepped = other.was_stepped;
     }
 
+    /// Adds a note unless the universe has it already, and returns whether it was new.
+    fn add_note(&mut self, note: &Message) -> bool {
+        let is_new = !self.notes().contains(&note.to_string());
+        if is_new {
+            self.notes.push(note.clone());
+        }
+        is_new
+    }
+
+    /// Adds a note during a run, and shows it at once if it is new.
+    fn tell(&mut self, note: Message) {
+        if self.add_note(&note) {
+            self.settings.on_note.inspect(|show| show(&note));
+        }
+    }
+
     /// Adds a note if this is the first switch of engines, and returns whether it is.
     fn note_first_move(&mut self, note: &str) -> bool {
         let is_first = self.race.as_mut().is_some_and(|race| !std::mem::replace(&mut race.has_moved, true));
@@ -340,7 +360,7 @@ impl Universe {
     /// Tells the user of a switch of engines during a run, if it is the first.
     fn note_move(&mut self, note: &str) {
         if self.note_first_move(note) {
-            self.settings.on_move.inspect(|tell| tell(note));
+            self.settings.on_note.inspect(|show| show(&note.into()));
         }
     }
 

@@ -165,7 +165,7 @@ impl Universe {
     /// Returns how long the next turn may pause the run, or `None` if there is no more to do.
     async fn tune(&mut self, tuner: &mut Tuner, gpu: &Arc<Gpu>, remaining: u64) -> Result<Option<Duration>> {
         if let Some(((job, pending), contest)) = tuner.job.take().zip(tuner.contest.as_mut()) {
-            tuner.spent += self.use_built(contest, job, pending.finish()).await?;
+            tuner.spent += self.use_built(contest, job, pending.finish().ok()).await?;
         }
         if !tuner.is_run_long(remaining) {
             return Ok(Some(TURN));

@@ -84,7 +84,7 @@ impl Comparer {
 impl Runner {
     /// Prepares the reference for the next step, and returns how many generations that step may take.
     pub(super) async fn limit_for_comparing(&mut self, limit: u64) -> Result<u64> {
-        self.universe.set_compared(self.comparer.is_some() || self.check.is_some()).await?;
+        self.universe.set_compared(self.comparer.is_some() || self.check.is_some()).await;
         let jump = self.destination() - self.universe.generation();
         let is_slow = self.pacer.speed().is_some_and(|speed| speed <= FASTEST_EXACT);
         let interval = if is_slow { 1 } else { LONGEST_INTERVAL };

@@ -309,14 +309,14 @@ impl Runner {
         }
     }
 
-    /// Tells the viewer if `auto` has switched to another engine.
+    /// Tells the viewer if `auto` has switched to another engine, or has added a note.
     pub(super) fn announce_engine(&mut self) {
         if std::mem::replace(&mut self.engine, self.universe.engine()) != self.engine {
             self.link.send(Event::Engine(self.engine, self.universe.adapter()));
-            if let Some(note) = self.universe.notes().get(self.notes_shown) {
-                self.show_message(format!("Note: {note}."));
-                self.notes_shown += 1;
-            }
+        }
+        if let Some(note) = self.universe.note_messages().get(self.notes_shown) {
+            self.show_message(format!("Note: {}.", worded(note)));
+            self.notes_shown += 1;
         }
     }
 
