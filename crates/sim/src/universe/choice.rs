@@ -156,8 +156,9 @@ impl Settings {
     }
 
     pub(super) async fn empty_universe(&self, rule: Rule, topology: Topology, load: Load) -> Result<Universe> {
-        let backend = self.start_for(rule, topology, load, &mut Vec::new()).await?;
-        Ok(Universe::empty(backend, rule, topology, self.clone()))
+        let mut notes = Vec::new();
+        let backend = self.start_for(rule, topology, load, &mut notes).await?;
+        Ok(Universe { notes: notes.into(), ..Universe::empty(backend, rule, topology, self.clone()) })
     }
 
     /// Starts an engine for a universe that is about to be given this load.
@@ -179,7 +180,7 @@ impl Settings {
         }
         match self.engine {
             _ if self.leaves_choice(topology) => self.start_auto(rule, topology, load, notes).await,
-            Engine::Gpu => self.start_gpu(rule, topology, load).await,
+            Engine::Gpu => self.start_gpu(rule, topology, notes).await,
             engine if engine.takes(topology) => self.start_on_host(engine, rule, topology),
             engine if !engine.abilities().takes_grids => {
                 Err(Error::invalid(format!("the {engine} engine runs only the unbounded plane, and this is a grid")))
@@ -217,7 +218,7 @@ impl Settings {
             if !is_asked_for {
                 self.require_card(rule, topology).await?;
             }
-            self.start_gpu(rule, topology, load).await
+            self.start_gpu(rule, topology, notes).await
         };
         match on_gpu.await {
             Err(error) if !is_asked_for || error.kind() == ErrorKind::NoAdapter && self.adapter.is_none() => {
@@ -256,18 +257,18 @@ impl Settings {
         }
     }
 
-    async fn start_gpu(&self, rule: Rule, topology: Topology, load: Load) -> Result<Backend> {
+    async fn start_gpu(&self, rule: Rule, topology: Topology, notes: &mut Vec<Message>) -> Result<Backend> {
         require_gpu_rule(rule, topology)?;
         let device = self.open_device().await?;
         if topology.grid().is_none() {
-            return self.start_gpu_plane(device, rule, topology, load).await;
+            return self.start_gpu_plane(device, rule, topology, notes).await;
         }
         let held = self.gpu.slab.unwrap_or(topology.extent());
         engine::bands::require_memory(&device, held, rule.planes())?;
         let queue = Queue::new(device)?;
         let config = match self.gpu.kernel_config {
             Some(config) => config,
-            None => Kernels::for_starting(self, &queue, rule, topology, held.area()).await?.best_for(held.area()),
+            None => Kernels::new(self, &queue, rule, topology, Some(held.area()), notes).await?.best_for(held.area()),
         };
         let engine = GpuEngine::new(Arc::clone(&queue), rule, topology, !self.no_skip, config, self.gpu).await?;
         Ok(Backend {

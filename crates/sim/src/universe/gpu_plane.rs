@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use gigalife_core::{Result, Rule, Topology};
+use gigalife_core::{Message, Result, Rule, Topology};
 use gigalife_cpu::{Engine, Stepper};
 use gigalife_gpu::{Gpu, Queue, engine::GpuPlane};
 
-use super::{AnyStepper, Backend, Settings, race::forecast::Load, tuning::Kernels};
+use super::{AnyStepper, Backend, Settings, tuning::Kernels};
 
 impl Settings {
     pub(super) async fn start_gpu_plane(
@@ -14,10 +14,10 @@ impl Settings {
         device: Arc<Gpu>,
         rule: Rule,
         topology: Topology,
-        load: Load,
+        notes: &mut Vec<Message>,
     ) -> Result<Backend> {
         let queue = Queue::new(device)?;
-        let kernels = Kernels::for_starting(self, &queue, rule, topology, load.cells).await?;
+        let kernels = Kernels::new(self, &queue, rule, topology, None, notes).await?;
         let fixed = self.gpu.kernel_config;
         // Only a few sizes are told apart, so a growing pattern seldom needs another kernel.
         let config_for = move |cells| fixed.unwrap_or_else(|| kernels.best_for(cells));

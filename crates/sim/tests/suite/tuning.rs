@@ -5,7 +5,7 @@ use std::time::Duration;
 use gigalife_gpu::engine::KernelConfig;
 use gigalife_sim::{
     Builder, Engine, Simulation, block_on,
-    universe::{trial, tuning::Rehearsal},
+    universe::{Settings, trial, tuning::Rehearsal},
 };
 use gigalife_testing::*;
 
@@ -15,6 +15,7 @@ pub fn all() -> Vec<Trial> {
         a_long_run_moves_to_the_fastest_kernel_and_later_runs_start_on_it[Need::Vulkan],
         the_plane_is_tuned_on_another_thread[Need::Vulkan],
         a_wrong_kernel_is_never_used[Need::Vulkan],
+        a_wrong_default_gives_way_to_the_fallback_or_the_cpu[Need::Vulkan],
         a_kernel_wider_than_its_subgroup_is_narrowed[Need::Subgroups],
         the_records_may_be_damaged_or_unwritable[Need::Vulkan],
     ]
@@ -48,15 +49,27 @@ fn soup() -> Builder {
     Simulation::builder().torus(384, 100).soup(0.4, 1)
 }
 
-/// Starts the GPU engine with these candidates. Each generation of the run itself counts as 100 ms.
-fn start(builder: Builder, sandbox: &Sandbox, candidates: &[KernelConfig], compiles_aside: bool) -> Simulation {
+/// Sets up the GPU engine with these candidates. Each generation of the run itself counts as 100 ms.
+fn rehearsed(
+    builder: Builder,
+    sandbox: &Sandbox,
+    candidates: &[KernelConfig],
+    adjust: impl FnOnce(&mut Settings),
+) -> Builder {
     let tweaks = Tweaks { generation_cost: Some(|_| Duration::from_millis(100)), ..Tweaks::default() };
     let builder = with_tweaks(builder.engine(Engine::Gpu), tweaks);
     let mut settings = builder.settings().clone();
     let file = sandbox.path("cache/kernels.tsv");
-    settings.rehearsal = Some(Rehearsal { candidates: candidates.to_vec(), file, generation_cost });
-    settings.race_terms.compiles_aside = compiles_aside;
-    builder.with_settings(settings).build().unwrap()
+    settings.rehearsal = Some(Rehearsal { candidates: candidates.to_vec(), fallback: SLOWER, file, generation_cost });
+    settings.race_terms.compiles_aside = false;
+    adjust(&mut settings);
+    builder.with_settings(settings)
+}
+
+fn start(builder: Builder, sandbox: &Sandbox, candidates: &[KernelConfig], compiles_aside: bool) -> Simulation {
+    rehearsed(builder, sandbox, candidates, |settings| settings.race_terms.compiles_aside = compiles_aside)
+        .build()
+        .unwrap()
 }
 
 fn pair_of(cells: fn() -> Builder, sandbox: &Sandbox, candidates: &[KernelConfig]) -> Pair {
@@ -116,7 +129,6 @@ fn a_wrong_kernel_is_never_used() {
     let gpu = &shared_device(false).unwrap();
     let passes_check = |config| block_on(trial::Trial { gpu, config }.check(true)).unwrap().0;
     assert_eq!([WRONG, SUBTLY_WRONG].map(passes_check), [false, true]);
-    assert!(run_long(&mut paired(&Sandbox::new(), &[WRONG]), 2) != WRONG);
 
     // A blinker comes out right on any kernel, so only the check against the reference can catch this one.
     let (sandbox, blinker) = (Sandbox::new(), || builtin("blinker").torus(384, 100));
@@ -126,6 +138,22 @@ fn a_wrong_kernel_is_never_used() {
     let (sandbox, replicator) = (Sandbox::new(), || soup().rule_named("B1357/S1357"));
     let mut pair = pair_of(replicator, &sandbox, &[DEFAULT, SUBTLY_WRONG]);
     assert_eq!((run_long(&mut pair, 5), tried(&sandbox)), (DEFAULT, Some(2)));
+}
+
+fn a_wrong_default_gives_way_to_the_fallback_or_the_cpu() {
+    let sandbox = Sandbox::new();
+    let mut pair = paired(&sandbox, &[WRONG]);
+    assert_eq!(run_long(&mut pair, 2), SLOWER);
+    let plane = start(builtin("pulsar"), &sandbox, &[WRONG], false);
+    assert_eq!(plane.kernel_config(), Some(SLOWER));
+    assert!([&pair.simulation, &plane].iter().all(|life| life.notes()[0].contains("a simpler one is used")));
+
+    let all_wrong =
+        || rehearsed(soup(), &sandbox, &[WRONG], |settings| settings.rehearsal.as_mut().unwrap().fallback = WRONG);
+    assert!(all_wrong().build().unwrap_err().to_string().contains("even the simplest kernel"));
+    let mut auto = all_wrong().engine(Engine::Auto).build().unwrap();
+    assert!(auto.verify(5).unwrap().difference().is_none());
+    assert!(auto.engine() == Engine::Cpu && auto.notes()[0].contains("even the simplest kernel"));
 }
 
 fn a_kernel_wider_than_its_subgroup_is_narrowed() {

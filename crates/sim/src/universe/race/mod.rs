@@ -310,6 +310,7 @@ impl Universe {
     /// Switches to the rival's engine and cells.
     fn hand_over(&mut self, mut rival: Box<Self>) {
         self.swap_engines(&mut rival);
+        rival.note_messages().iter().for_each(|note| self.tell(note.clone()));
         if self.engine() != Engine::Gpu {
             self.backend.stepper.limit_memory(memory::budget(self.settings.tiled.memory_limit));
         }

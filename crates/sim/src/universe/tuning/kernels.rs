@@ -3,7 +3,7 @@
 
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
-use gigalife_core::{ErrorKind, Result, Rule, Topology};
+use gigalife_core::{Error, ErrorKind, Message, Result, Rule, Topology};
 use gigalife_gpu::{
     Gpu, Queue, cache_folder,
     engine::{Card, FEWEST_LANES, KernelConfig, probe},
@@ -27,6 +27,8 @@ pub const LARGEST_TUNED_AREA: u128 = (SIDES[SIDES.len() - 1] as u128).pow(2);
 pub struct Rehearsal {
     /// The candidates, with the default first.
     pub candidates: Vec<KernelConfig>,
+    /// The kernel to use if the default is wrong.
+    pub fallback: KernelConfig,
     pub file: PathBuf,
     /// The time to count for a generation of each kernel.
     pub generation_cost: fn(KernelConfig) -> Duration,
@@ -45,6 +47,9 @@ pub struct Progress {
 pub struct Kernels {
     card: Card,
     rehearsed: Option<Vec<KernelConfig>>,
+    /// The defaults that failed their check, and the kernel that stands in for them.
+    rejected: Vec<KernelConfig>,
+    fallback: KernelConfig,
     records: Records,
     /// The rule, the edges and the skipping, each of which changes the kernel and so which candidate is fastest.
     work: String,
@@ -59,48 +64,84 @@ pub fn narrowings(candidate: KernelConfig) -> impl Iterator<Item = KernelConfig>
     std::iter::successors(Some(candidate), narrower)
 }
 
+/// The kernel that asks least of a driver.
+fn simplest_for(card: Card) -> KernelConfig {
+    Card { subgroup_size: None, vendor: None, ..card }.small()
+}
+
 impl Kernels {
-    pub async fn new(settings: &Settings, queue: &Arc<Queue>, rule: Rule, topology: Topology) -> Result<Self> {
+    /// Returns the kernels for a universe, which holds `cells` cells if it is a grid. A driver's compiler may be faulty,
+    /// so each default that the universe may be given is checked against the reference, once for each card and driver.
+    /// A wrong one is replaced by the simplest kernel, with a note. If that is wrong too, the card is refused.
+    pub async fn new(
+        settings: &Settings,
+        queue: &Arc<Queue>,
+        rule: Rule,
+        topology: Topology,
+        cells: Option<u128>,
+        notes: &mut Vec<Message>,
+    ) -> Result<Self> {
         let (gpu, rehearsal) = (&queue.gpu, settings.rehearsal.clone());
         // A device that the caller opened may lack subgroups though its adapter has them.
         let card_name = gpu.adapter.name() + if gpu.has_subgroups() { "" } else { " without subgroups" };
         let file = rehearsal.as_ref().map(|own| own.file.clone()).or_else(|| Some(cache_folder()?.join("kernels.tsv")));
         let edges = topology.grid().map_or("Unbounded".into(), |_| format!("{:?}", topology.edges()));
-        Ok(Self {
-            card: probe(queue).await?,
+        let card = probe(queue).await?;
+        let mut kernels = Self {
+            card,
+            rejected: Vec::new(),
+            fallback: rehearsal.as_ref().map_or(simplest_for(card), |rehearsal| rehearsal.fallback),
             rehearsed: rehearsal.map(|rehearsal| rehearsal.candidates),
             records: Records::new(file, &card_name, &gpu.adapter.driver()),
             work: format!("{rule}, {edges}{}", if settings.no_skip { ", no skipping" } else { "" }),
-        })
-    }
-
-    /// Returns the kernels for a universe that starts with this many cells. A driver's compiler may be faulty, so the
-    /// first use of a default kernel on a card checks it against the reference, which takes a fraction of a second.
-    pub async fn for_starting(
-        settings: &Settings,
-        queue: &Arc<Queue>,
-        rule: Rule,
-        topology: Topology,
-        cells: u128,
-    ) -> Result<Self> {
-        let kernels = Self::new(settings, queue, rule, topology).await?;
-        if let Some(&config) = kernels.candidates_for(cells).first()
-            && settings.gpu.kernel_config.is_none()
-            && kernels.verdict_on(config).is_none()
-        {
-            let is_exact = check(&queue.gpu, config, !settings.no_skip).await?.is_some();
-            kernels.records.set(&format!("check of {config}"), if is_exact { "exact" } else { "wrong" });
+        };
+        // This project's own tests cover the kernels of software adapters.
+        if card.is_software && kernels.rehearsed.is_none() || settings.gpu.kernel_config.is_some() {
+            return Ok(kernels);
+        }
+        for config in kernels.defaults_for(cells) {
+            if !kernels.is_exact(gpu, config, !settings.no_skip).await? {
+                kernels.rejected.push(config);
+            }
+        }
+        if !kernels.rejected.is_empty() {
+            if !kernels.is_exact(gpu, kernels.fallback, !settings.no_skip).await? {
+                return Err(Error::device(format!("the driver of {card_name} gets even the simplest kernel wrong")));
+            }
+            notes.push(format!("the driver of {card_name} gets a kernel wrong, so a simpler one is used").into());
         }
         Ok(kernels)
     }
 
-    /// Whether a default kernel agreed with the reference, if it has been checked.
-    fn verdict_on(&self, config: KernelConfig) -> Option<bool> {
-        match self.records.get(&format!("check of {config}"))?.as_str() {
-            "exact" => Some(true),
-            "wrong" => Some(false),
-            _ => None,
-        }
+    /// Whether a kernel agrees with the reference. The answer is recorded, so that each is checked only once.
+    async fn is_exact(&self, gpu: &Arc<Gpu>, config: KernelConfig, skips: bool) -> Result<bool> {
+        let subject = format!("check of {config}{}", if skips { "" } else { ", no skipping" });
+        Ok(match self.records.get(&subject).as_deref() {
+            Some("exact") => true,
+            Some("wrong") => false,
+            _ => {
+                let is_exact = check(gpu, config, skips).await?.is_some();
+                self.records.set(&subject, if is_exact { "exact" } else { "wrong" });
+                is_exact
+            }
+        })
+    }
+
+    /// The default for a grid of this many cells. With `None` it is those of all sizes, since a pattern on the plane
+    /// may grow or shrink to any.
+    fn defaults_for(&self, cells: Option<u128>) -> Vec<KernelConfig> {
+        let all_sizes = || SIDES.map(|side| u128::from(side).pow(2)).into_iter().chain([0]).collect();
+        cells.map_or_else(all_sizes, |cells| vec![cells]).into_iter().map(|cells| self.default_for(cells)).collect()
+    }
+
+    /// The kernel for a universe of this many cells before any tuning, or its stand-in if it has proved wrong.
+    fn default_for(&self, cells: u128) -> KernelConfig {
+        let config = match self.candidates_for(cells).first() {
+            Some(&config) => config,
+            None if cells < SMALL_GRID => self.card.small(),
+            None => self.card.for_software(),
+        };
+        if self.rejected.contains(&config) { self.fallback } else { config }
     }
 
     fn side_for(cells: u128) -> u32 {
@@ -122,11 +163,7 @@ impl Kernels {
     }
 
     pub fn best_for(&self, cells: u128) -> KernelConfig {
-        match self.progress_for(cells) {
-            Some(progress) => progress.best,
-            None if cells < SMALL_GRID => self.card.small(),
-            None => self.card.for_software(),
-        }
+        self.progress_for(cells).map_or_else(|| self.default_for(cells), |progress| progress.best)
     }
 
     fn subject(&self, cells: u128) -> String {
@@ -136,17 +173,11 @@ impl Kernels {
     /// How far tuning has come for a universe of this many cells, or `None` if it is not tuned.
     pub fn progress_for(&self, cells: u128) -> Option<Progress> {
         let candidates = self.candidates_for(cells);
-        let default = match *candidates.first()? {
-            // The simplest kernel asks least of the driver.
-            config if self.verdict_on(config) == Some(false) => {
-                Card { subgroup_size: None, vendor: None, ..self.card }.small()
-            }
-            config => config,
-        };
+        let (others, default) = (candidates.get(1..)?, self.default_for(cells));
         // Only a candidate's name is accepted, since anyone may have edited the file.
         let recorded = self.records.get(&self.subject(cells)).and_then(|record| {
             let (tried, name) = record.split_once(" tried: ")?;
-            let mut configs = candidates[1..].iter().copied().flat_map(narrowings).chain([default]);
+            let mut configs = others.iter().copied().flat_map(narrowings).chain([default]);
             Some(Progress { tried: tried.parse().ok()?, best: configs.find(|config| config.to_string() == name)? })
         });
         Some(recorded.unwrap_or(Progress { tried: 1, best: default }))
@@ -164,5 +195,26 @@ pub async fn check(gpu: &Arc<Gpu>, config: KernelConfig, skips: bool) -> Result<
     match Box::pin(Trial { gpu, config }.check(skips)).await {
         Err(error) if error.kind() == ErrorKind::Limit => Err(error),
         outcome => gpu.check().map(|()| outcome.ok().and_then(|(is_exact, ran)| is_exact.then_some(ran))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use gigalife_gpu::engine::Vendor;
+
+    use super::*;
+
+    #[test]
+    fn every_kernel_that_is_handed_out_is_among_those_checked() {
+        for vendor in Vendor::ALL {
+            let card = Card { vendor: Some(vendor), subgroup_size: Some(32), ..Card::default() };
+            let (fallback, records) = (simplest_for(card), Records::new(None, "a card", "a driver"));
+            let kernels = Kernels { card, rehearsed: None, rejected: vec![], fallback, records, work: String::new() };
+            let all_wrong = Kernels { rejected: kernels.defaults_for(None), ..kernels.clone() };
+            for cells in (0..40).map(|power| 1 << power) {
+                assert_eq!(kernels.defaults_for(Some(cells)), [kernels.best_for(cells)]);
+                assert!(kernels.best_for(cells) != fallback && all_wrong.best_for(cells) == fallback, "{cells} cells");
+            }
+        }
     }
 }

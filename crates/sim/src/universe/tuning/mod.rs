@@ -215,11 +215,12 @@ impl Universe {
         else {
             return Ok(None);
         };
-        let kernels = Kernels::new(&self.settings, queue, self.rule(), self.topology()).await?;
         let cells = match self.topology().grid() {
             Some(grid) => grid.area(),
             None => self.load().await?.cells,
         };
+        let kernels =
+            Kernels::new(&self.settings, queue, self.rule(), self.topology(), Some(cells), &mut Vec::new()).await?;
         let candidates = kernels.candidates_for(cells);
         let is_open = |progress: &Progress| progress.tried < candidates.len() && !kernels.compiles_slowly();
         let Some(progress) = kernels.progress_for(cells).filter(is_open) else { return Ok(None) };
