@@ -72,6 +72,13 @@ impl PendingUniverse {
         self.built.take().unwrap_or_else(|| Err(Error::device("the thread that compiles for the GPU has failed")))
     }
 
+    /// Stops the building, and returns whether the thread ended without a panic.
+    pub fn abandon(mut self) -> bool {
+        self.cancellation.0.store(true, Ordering::Relaxed);
+        self.join();
+        self.built.is_some()
+    }
+
     fn join(&mut self) {
         match self.worker.take() {
             Some(worker) if worker.process == std::process::id() => self.built = worker.thread.join().ok(),

@@ -44,6 +44,7 @@ impl Recovery {
         open_device: impl AsyncFnOnce() -> Result<Option<Arc<Gpu>>>,
     ) -> Result<String> {
         self.faults += 1;
+        universe.settings.note_fault(&fault);
         let is_lent = universe.queue().is_some_and(|queue| queue.gpu.is_lent());
         // An MPI job ends instead of recovering, so that its scheduler can restart it on sound machines.
         // A device that the calling program supplied can only be replaced by that program.
@@ -71,8 +72,9 @@ impl Recovery {
         let engine = if self.keeps_engine { universe.engine() } else { universe.settings.engine };
         universe.earlier_stats = universe.stats();
         universe.backend = Backend::stand_in();
-        // `auto` and the tuner may hold universes on the failed device too, so they start afresh.
-        let (was_racing, was_tuning) = (universe.race.take().is_some(), universe.tuner.take().is_some());
+        // `auto` and the tuner may hold universes on the failed device too, so `auto` starts afresh and tuning ends.
+        let was_racing = universe.race.take().is_some();
+        universe.tuner = None;
         universe.settings.device = None;
         universe.settings.gpu.fault = None;
         Gpu::forget_failed();
@@ -83,7 +85,6 @@ impl Recovery {
         let adopt = |universe: &mut Universe, new: Universe| {
             universe.backend = new.backend;
             universe.race = new.race.filter(|_| was_racing);
-            universe.tuner = new.tuner.filter(|_| was_tuning);
         };
         match fallback {
             Fallback::Checkpoint(path) => {

@@ -112,7 +112,10 @@ impl Universe {
             }
             match self.lead(steps, keep_going, on_count).await {
                 Ok(goes_on) => is_cancelled = !goes_on,
-                Err(error) => Box::pin(self.move_past(error)).await?,
+                Err(error) => {
+                    self.settings.note_fault(&error);
+                    Box::pin(self.move_past(error)).await?;
+                }
             }
         }
         Ok(self.generation() == to)

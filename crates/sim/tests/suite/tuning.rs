@@ -1,8 +1,12 @@
 //! Tuning beside a run. Real kernels are compiled, checked and run, but their times are counted and not measured.
 
-use std::time::Duration;
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
+    sync::Arc,
+    time::Duration,
+};
 
-use gigalife_gpu::engine::KernelConfig;
+use gigalife_gpu::engine::{Fault, KernelConfig};
 use gigalife_sim::{
     Builder, Engine, Simulation, block_on,
     universe::{Settings, trial, tuning::Rehearsal},
@@ -17,6 +21,8 @@ pub fn all() -> Vec<Trial> {
         a_wrong_kernel_is_never_used[Need::Vulkan],
         a_wrong_default_gives_way_to_the_fallback_or_the_cpu[Need::Vulkan],
         a_kernel_wider_than_its_subgroup_is_narrowed[Need::Subgroups],
+        a_candidate_that_crashes_is_not_tried_again[Need::Vulkan],
+        nothing_is_tuned_after_a_fault[Need::Vulkan],
         the_records_may_be_damaged_or_unwritable[Need::Vulkan],
     ]
 }
@@ -29,6 +35,7 @@ const DEFAULT: KernelConfig = with_rows(4);
 const SLOWER: KernelConfig = with_rows(3);
 const HARDLY_FASTER: KernelConfig = with_rows(6);
 const FASTER: KernelConfig = with_rows(5);
+const CRASHING: KernelConfig = with_rows(7);
 
 /// These kernels' passes are deeper than the 32 cells of halo at a tile's sides. Life seldom carries a change that far
 /// in 48 generations, so the second is wrong only under a faster rule.
@@ -40,6 +47,7 @@ fn generation_cost(config: KernelConfig) -> Duration {
         DEFAULT => 200,
         SLOWER => 400,
         HARDLY_FASTER => 195,
+        CRASHING => resume_unwind(Box::new(())),
         _ => 100,
     })
 }
@@ -60,7 +68,13 @@ fn rehearsed(
     let builder = with_tweaks(builder.engine(Engine::Gpu), tweaks);
     let mut settings = builder.settings().clone();
     let file = sandbox.path("cache/kernels.tsv");
-    settings.rehearsal = Some(Rehearsal { candidates: candidates.to_vec(), fallback: SLOWER, file, generation_cost });
+    settings.rehearsal = Some(Rehearsal {
+        candidates: candidates.to_vec(),
+        fallback: SLOWER,
+        has_faulted: Arc::default(),
+        file,
+        generation_cost,
+    });
     settings.race_terms.compiles_aside = false;
     adjust(&mut settings);
     builder.with_settings(settings)
@@ -106,9 +120,11 @@ fn a_long_run_moves_to_the_fastest_kernel_and_later_runs_start_on_it() {
     let (sandbox, candidates) = (Sandbox::new(), [DEFAULT, SLOWER, HARDLY_FASTER, FASTER]);
     // The default takes 48 ms to time and the slower kernel 96 ms. With 100 ms set aside for the next, a share of 5%
     // allows no more in the first 4.8 s. The next run goes on from there.
-    assert_eq!((run_long(&mut paired(&sandbox, &candidates), 4), tried(&sandbox)), (DEFAULT, Some(2)));
+    assert_eq!(run_long(&mut paired(&sandbox, &candidates), 4), DEFAULT);
+    assert_eq!(tried(&sandbox), Some(2));
     let mut pair = paired(&sandbox, &candidates);
-    assert_eq!((run_long(&mut pair, 4), tried(&sandbox)), (DEFAULT, Some(3)));
+    // The last candidate is recorded as soon as it is compiled, before it is timed.
+    assert_eq!((run_long(&mut pair, 4), tried(&sandbox)), (DEFAULT, Some(4)));
     assert_eq!((run_long(&mut pair, 4), tried(&sandbox)), (FASTER, Some(4)));
 
     let first_kernel = |builder| start(builder, &sandbox, &candidates, false).kernel_config().unwrap();
@@ -163,6 +179,24 @@ fn a_kernel_wider_than_its_subgroup_is_narrowed() {
     let expected = if lanes >= 8 { candidates[1].with_lanes(lanes) } else { DEFAULT };
     assert_eq!(run_long(&mut paired(&sandbox, &candidates), 6), expected);
     assert_eq!(paired(&sandbox, &candidates).simulation.kernel_config(), Some(expected));
+}
+
+fn a_candidate_that_crashes_is_not_tried_again() {
+    let (sandbox, candidates) = (Sandbox::new(), [DEFAULT, CRASHING, FASTER]);
+    let run = || catch_unwind(AssertUnwindSafe(|| run_long(&mut paired(&sandbox, &candidates), 6))).ok();
+    assert_eq!([run(), run()], [None, Some(FASTER)]);
+}
+
+fn nothing_is_tuned_after_a_fault() {
+    let (sandbox, candidates) = (Sandbox::new(), [DEFAULT, FASTER]);
+    let builder = rehearsed(soup(), &sandbox, &candidates, |_| {});
+    let rehearsal = builder.settings().rehearsal.clone();
+    let mut faulty =
+        with_tweaks(builder, Tweaks { fault: Some((Fault::LostDevice, 0)), ..Tweaks::default() }).build().unwrap();
+    faulty.advance(5).unwrap_err();
+    let later = rehearsed(soup(), &sandbox, &candidates, |settings| settings.rehearsal = rehearsal).build().unwrap();
+    let mut pair = Pair::of(later, soup().engine(Engine::Reference).build().unwrap());
+    assert_eq!((run_long(&mut pair, 6), tried(&sandbox)), (DEFAULT, None));
 }
 
 fn the_records_may_be_damaged_or_unwritable() {

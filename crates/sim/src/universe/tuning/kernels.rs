@@ -1,7 +1,11 @@
 //! Chooses the kernel that an engine starts on, with no timing: the best that an earlier run found for the same work,
 //! or else the default for the card's maker. Software adapters and small grids use fixed configurations.
 
-use std::{path::PathBuf, sync::Arc, time::Duration};
+use std::{
+    path::PathBuf,
+    sync::{Arc, atomic::AtomicBool},
+    time::Duration,
+};
 
 use gigalife_core::{Error, ErrorKind, Message, Result, Rule, Topology};
 use gigalife_gpu::{
@@ -30,6 +34,8 @@ pub struct Rehearsal {
     /// The kernel to use if the default is wrong.
     pub fallback: KernelConfig,
     pub file: PathBuf,
+    /// This stands in for the process's record of whether a device has failed.
+    pub has_faulted: Arc<AtomicBool>,
     /// The time to count for a generation of each kernel.
     pub generation_cost: fn(KernelConfig) -> Duration,
 }

@@ -8,10 +8,16 @@
 mod kernels;
 mod records;
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
 
 use gigalife_core::{
-    Error, Point, Rect, Result, Summary, Topology,
+    Error, ErrorKind, Point, Rect, Result, Summary, Topology,
     cells::{AsyncCells, Bitmap},
     geometry::Edges,
     memory,
@@ -55,6 +61,9 @@ const LONGEST_BATCH: u64 = FIRST_BATCH << 12;
 /// A candidate must be this many times as fast as the best so far, so that noise causes no switch.
 const MARGIN: f64 = 1.05;
 
+/// Whether a device has failed in this process. Tuning may have been the cause, so there is no more of it.
+static HAS_FAULTED: AtomicBool = AtomicBool::new(false);
+
 pub struct Tuner {
     /// The run's own stepping on the GPU.
     run: Meter,
@@ -77,6 +86,7 @@ enum Job {
 }
 
 struct Contest {
+    gpu: Arc<Gpu>,
     kernels: Kernels,
     /// The size of the universe when the contest began, which decides the candidates.
     cells: u128,
@@ -136,6 +146,29 @@ impl Tuner {
     }
 }
 
+impl Drop for Tuner {
+    /// A candidate that was never timed, but did no harm, is left for the next run to try.
+    fn drop(&mut self) {
+        if let Some(((Job::Candidate, pending), contest)) = self.job.take().zip(self.contest.as_ref())
+            && pending.abandon()
+            && contest.gpu.check().is_ok()
+        {
+            contest.kernels.record(contest.cells, contest.progress);
+        }
+    }
+}
+
+impl Settings {
+    fn has_faulted(&self) -> &AtomicBool {
+        self.rehearsal.as_ref().map_or(&HAS_FAULTED, |rehearsal| &rehearsal.has_faulted)
+    }
+
+    /// Ends all tuning in this process if `error` is a device's failure.
+    pub(super) fn note_fault(&self, error: &Error) {
+        self.has_faulted().fetch_or(error.kind() == ErrorKind::Device, Ordering::Relaxed);
+    }
+}
+
 impl Universe {
     pub(super) fn is_tuners_turn(&self) -> bool {
         let is_due = |tuner: &Tuner| {
@@ -159,11 +192,14 @@ impl Universe {
             tuner.next_turn = affordable.max(tuner.run.total().time.mul_f64(if is_waiting { 1.25 } else { 1.0 }));
             self.tuner = Some(tuner);
         }
-        queue.gpu.check()
+        queue.gpu.check().inspect_err(|error| self.settings.note_fault(error))
     }
 
     /// Returns how long the next turn may pause the run, or `None` if there is no more to do.
     async fn tune(&mut self, tuner: &mut Tuner, gpu: &Arc<Gpu>, remaining: u64) -> Result<Option<Duration>> {
+        if self.settings.has_faulted().load(Ordering::Relaxed) {
+            return Ok(None);
+        }
         if let Some(((job, pending), contest)) = tuner.job.take().zip(tuner.contest.as_mut()) {
             tuner.spent += self.use_built(contest, job, pending.finish().ok()).await?;
         }
@@ -186,7 +222,12 @@ impl Universe {
         }
         let (job, config) = match contest.candidates.get(contest.progress.tried) {
             Some(_) if contest.best.is_none() => (Job::Baseline, contest.progress.best),
-            Some(&candidate) => (Job::Candidate, candidate),
+            Some(&candidate) => {
+                // It counts as tried from now, so that no later run repeats one that kills the device or the process.
+                let progress = Progress { tried: contest.progress.tried + 1, ..contest.progress };
+                contest.kernels.record(contest.cells, progress);
+                (Job::Candidate, candidate)
+            }
             None => {
                 tuner.contest = None;
                 return Ok(afterwards);
@@ -207,7 +248,7 @@ impl Universe {
     }
 
     /// Returns the contest for the universe as it is now, or `None` if it is not tuned or has been already.
-    async fn begin_contest(&self, gpu: &Gpu) -> Result<Option<Contest>> {
+    async fn begin_contest(&self, gpu: &Arc<Gpu>) -> Result<Option<Contest>> {
         // Rule tables and long ranges have a kernel of their own, with nothing to tune. On OpenGL no other thread may
         // compile.
         let has_fixed_kernel = self.kernel_config().is_none_or(|config| config.scan.is_some());
@@ -226,7 +267,16 @@ impl Universe {
         let Some(progress) = kernels.progress_for(cells).filter(is_open) else { return Ok(None) };
         let Some(sample) = self.sample(gpu).await? else { return Ok(None) };
         let sample = Arc::new(sample);
-        Ok(Some(Contest { kernels, cells, candidates, progress, sample, best: None, is_run_behind: false }))
+        Ok(Some(Contest {
+            gpu: Arc::clone(gpu),
+            kernels,
+            cells,
+            candidates,
+            progress,
+            sample,
+            best: None,
+            is_run_behind: false,
+        }))
     }
 
     async fn sample(&self, gpu: &Gpu) -> Result<Option<Sample>> {
