@@ -316,8 +316,11 @@ fn a_full_card_is_reported_and_tried_again() {
 }
 
 fn a_card_that_cannot_start_is_reported() {
-    let mut life =
-        adjusted(with_card(open_soup()), |settings| settings.device = None).adapter("nonesuch").build().unwrap();
+    // With skipping off, HashLife has no trials.
+    let mut life = adjusted(with_card(open_soup().skip_settled(false)), |settings| settings.device = None)
+        .adapter("nonesuch")
+        .build()
+        .unwrap();
     (0..20).for_each(|_| life.advance(24).unwrap());
     assert!(life.verify(5).unwrap().difference().is_none());
     let [in_run, in_check] = life.notes() else { panic!("{:?}", life.notes()) };

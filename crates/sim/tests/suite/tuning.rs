@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use gigalife_gpu::engine::{Fault, KernelConfig};
+use gigalife_gpu::engine::{Card, Fault, KernelConfig};
 use gigalife_sim::{
     Builder, Engine, Simulation, block_on,
     universe::{Settings, trial, tuning::Rehearsal},
@@ -145,6 +145,9 @@ fn a_wrong_kernel_is_never_used() {
     let gpu = &shared_device(false).unwrap();
     let passes_check = |config| block_on(trial::Trial { gpu, config }.check(true)).unwrap().0;
     assert_eq!([WRONG, SUBTLY_WRONG].map(passes_check), [false, true]);
+    // A card is refused if these fail, so the check must suit their small tiles.
+    let small_kernels = [None, subgroup_size()].map(|subgroup_size| Card { subgroup_size, ..Card::default() }.small());
+    assert_eq!(small_kernels.map(passes_check), [true; 2]);
 
     // A blinker comes out right on any kernel, so only the check against the reference can catch this one.
     let (sandbox, blinker) = (Sandbox::new(), || builtin("blinker").torus(384, 100));
