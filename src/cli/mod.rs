@@ -124,7 +124,8 @@ fn run_with(arguments: Vec<OsString>) -> u8 {
         Ok(streams) => streams,
         Err(error) => return report(&error),
     };
-    // With `--remote`, the job is the remote side's. There only rank 0 hears the options, so its launcher decides.
+    // With `--remote`, the job is the remote side's. The ranks there cannot wait for `--mpi` to come in the stream,
+    // since only rank 0 gets it, so they join whenever a launcher has started several.
     let is_split = has("--mpi") && !has("--remote") || streams.is_some() && launcher::ranks_if_first() != Some(1);
     // The MPI job is joined before the arguments are parsed, so that only one rank reports bad usage.
     let code = match if is_split { ranks::join() } else { Ok(true) } {
@@ -152,7 +153,7 @@ fn parse_and_execute(arguments: &[OsString], is_split: bool) -> u8 {
     if can_split && !is_split {
         launcher::note_if_one_of_many();
     }
-    exit_code(execute(command, arguments))
+    exit_code(execute(command, arguments).map_err(ranks::with_failure_hint))
 }
 
 fn exit_code(outcome: Result<Ending>) -> u8 {
@@ -160,7 +161,7 @@ fn exit_code(outcome: Result<Ending>) -> u8 {
         Ok(Ending::Done) => 0,
         Ok(Ending::Different) => 1,
         Ok(Ending::Signalled(signal)) => 128 + signal,
-        Err(error) => report(&ranks::with_failure_hint(error)),
+        Err(error) => report(&error),
     }
 }
 

@@ -8,7 +8,11 @@ use std::{
     ffi::OsString,
     io::{BufRead, BufReader, Read},
     process::{Child, Command, Stdio},
-    sync::{Arc, mpsc},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+        mpsc,
+    },
     time::Duration,
 };
 
@@ -98,6 +102,7 @@ struct Process {
     child: Child,
     /// This channel closes when COMMAND's standard error does.
     is_talking: mpsc::Receiver<()>,
+    has_answered: Arc<AtomicBool>,
 }
 
 impl Process {
@@ -108,13 +113,18 @@ impl Process {
         let (talking, is_talking) = mpsc::channel();
         let mut errors = BufReader::new(child.stderr.take().expect("standard error is piped"));
         // The lines pass through here, so that their control characters are escaped.
+        let has_answered = Arc::<AtomicBool>::default();
+        let waits_for_lines = Arc::clone(&has_answered);
         std::thread::spawn(move || {
             let (_talking, mut line) = (talking, Vec::new());
-            while errors.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line).is_ok_and(|length| length > 0) {
+            while let Ok(arrived @ 1..) = errors.fill_buf().map(|bytes| bytes.len() as u64) {
+                // Until gigalife has answered, an unfinished line may be a prompt, which must show at once.
+                let most = if waits_for_lines.load(Ordering::Relaxed) { LONGEST_LINE } else { arrived };
+                let _ = errors.by_ref().take(most).read_until(b'\n', &mut line);
                 console::remark("remote", String::from_utf8_lossy(&std::mem::take(&mut line)).trim_end());
             }
         });
-        Ok(Self { child, is_talking })
+        Ok(Self { child, is_talking, has_answered })
     }
 
     fn await_last_words(mut self) {
@@ -138,7 +148,8 @@ impl Remote {
         let mut process = Process::spawn(command)?;
         let streams = process.child.stdout.take().zip(process.child.stdin.take());
         let (input, output) = streams.expect("standard input and output are piped");
-        match Connection::open(input, output, patience) {
+        match Connection::open(input, output, patience).inspect(|_| process.has_answered.store(true, Ordering::Relaxed))
+        {
             Ok(connection) => Ok(Self { process, options, connection: Some(connection).into(), session: None.into() }),
             Err(error) => {
                 process.await_last_words();

@@ -194,8 +194,8 @@ impl Viewer {
         !self.status.unsaved.is_empty() || self.status.commands < self.last.edit
     }
 
-    /// Whether anything would be lost if the process ended without dropping the viewer. For a remote universe, that
-    /// is at least the word of where it was saved.
+    /// Whether anything would be lost if the process ended without dropping the viewer. That is always so for a remote
+    /// universe, since the user must be told where it was saved.
     pub fn has_unsaved_work(&self) -> bool {
         self.is_remote || self.has_unsaved_edits() || self.last.save != 0 || self.recording.is_some()
     }

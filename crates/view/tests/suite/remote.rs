@@ -116,6 +116,8 @@ fn await_label(harness: &mut Harness<'static, (Far, Panel)>, label: &str) {
 fn files_are_the_remote_sides_unless_dropped() {
     let (mut far, files) = (Far::paused(glider(), NEVER), Sandbox::new());
     files.write("line.rle", "x = 7, y = 1\n7o!");
+    far.act(Action::Open("o".repeat(9000).into()));
+    far.until("the refusal", |far| far.message.as_ref().is_some_and(|it| it.text.contains("too long")));
     far.act(Action::OpenLocal(files.path("missing.rle")));
     far.until("the refusal", |far| far.message.as_ref().is_some_and(|it| it.text.contains("missing.rle: cannot read")));
     // The command that could not be sent was counted all the same, so the next is not taken to be pending for ever.

@@ -26,7 +26,7 @@ use crate::{
     viewer::{
         Viewer, link,
         messages::{Command, Event, Load, Message},
-        name_of,
+        name_of, wire,
     },
 };
 
@@ -140,6 +140,12 @@ impl Client {
         let ending = block_on(read.or(write));
         self.outbox.close(Duration::ZERO);
         let rescue_file = self.receiver.lock().rescue_file.clone();
+        let ending = match ending {
+            Ending::Lost(error) if self.receiver.lock().has_unconfirmed_edits() => {
+                Ending::Lost(error.with_advice("your last edits may not have arrived"))
+            }
+            ending => ending,
+        };
         let error = match (ending, rescue_file) {
             (Ending::Quit, _) => return Ok(()),
             (Ending::Failed(error), _) => error.about("the remote side"),
@@ -209,9 +215,23 @@ impl Client {
 
     fn forward(&self, command: Command) -> Result<()> {
         self.receiver.lock().expect_answer(&command);
+        let is_counted = command.is_counted();
         let command = match command {
             Command::Load(Load::LocalFile(path)) => {
+                self.tell(Event::Message(Message { text: format!("Sending {}...", path.display()), is_error: false }));
                 read_upload(&path).map(Command::Load).map_err(|error| error.about(path.display()))
+            }
+            Command::FindFile(path) if !wire::is_short(&path) => {
+                self.tell(Event::FileFound(path, false));
+                return Ok(());
+            }
+            Command::Save(path)
+            | Command::SaveEdits(path)
+            | Command::Load(Load::File(path))
+            | Command::ListFolder(Some(path))
+                if !wire::is_short(&path) =>
+            {
+                Err(Error::invalid("the path is too long"))
             }
             command => Ok(command),
         };
@@ -219,7 +239,7 @@ impl Client {
             return Ok(());
         };
         self.tell(Event::Message(Message { text: error.to_string(), is_error: true }));
-        self.outbox.send(&ToServer::Command(Command::Skipped))
+        if is_counted { self.outbox.send(&ToServer::Command(Command::Skipped)) } else { Ok(()) }
     }
 
     /// Has the window replace its failed device, which the remote universe need not know about.

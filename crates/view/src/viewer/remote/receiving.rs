@@ -28,6 +28,10 @@ pub struct Receiver {
     commands: u64,
     /// How many `Pictures` messages have come.
     pub pictures: u64,
+    /// How many commands were sent, the number of the last edit among them, and how many the runner has handled.
+    sent: u64,
+    last_edit: u64,
+    handled: u64,
     /// Where the remote side will save the universe if the link is lost.
     pub rescue_file: Option<String>,
 }
@@ -40,6 +44,8 @@ fn answer(awaited: &mut u64, what: &str) -> Result<()> {
 impl Receiver {
     /// Notes what a command allows the server to send.
     pub fn expect_answer(&mut self, command: &Command) {
+        self.sent += u64::from(command.is_counted());
+        self.last_edit = if command.is_edit() { self.sent } else { self.last_edit };
         match command {
             Command::Copy | Command::Cut => self.copies += 1,
             Command::Screenshot => self.screenshots += 1,
@@ -50,6 +56,10 @@ impl Receiver {
             }
             _ => {}
         }
+    }
+
+    pub fn has_unconfirmed_edits(&self) -> bool {
+        self.handled < self.last_edit
     }
 
     fn fits(&self, size: [usize; 2]) -> bool {
@@ -78,7 +88,9 @@ impl Receiver {
             ToClient::Event(event) => {
                 match &event {
                     Event::Copied(_) => answer(&mut self.copies, "text for the clipboard")?,
-                    Event::Status(status) => self.rescue_file.clone_from(&status.rescue_file),
+                    Event::Status(status) => {
+                        (self.handled, self.rescue_file) = (status.commands, status.rescue_file.clone())
+                    }
                     Event::Universe(universe, Some(_)) => {
                         (self.topology, self.panes) = (Some(universe.topology), Default::default());
                     }

@@ -2,6 +2,7 @@
 
 use std::{
     io::{Read, Write},
+    path::PathBuf,
     sync::{Arc, mpsc},
     time::{Duration, Instant},
 };
@@ -20,7 +21,7 @@ use crate::{
     viewer::{
         Rescue, Safekeeping, StartOptions,
         link::{self, ViewerEnd},
-        messages::{Command, Event, Message, Screenshot, ViewRequest},
+        messages::{Command, Event, Load, Message, Screenshot, ViewRequest},
         runner,
     },
 };
@@ -31,19 +32,22 @@ const POLL: Duration = Duration::from_millis(20);
 /// The longest wait for the last message to be taken by the link.
 const FAREWELL: Duration = Duration::from_secs(2);
 
+/// A process that was itself suspended takes that for silence. Its reader gets this long to find what came meanwhile.
+const CATCHING_UP: Duration = Duration::from_millis(500);
+
 const LONGEST_ARGUMENTS: usize = 1 << 20;
 
 /// The reader waits once this many of its messages are unhandled.
 const MOST_UNHANDLED: usize = 64;
 
 /// What a server needs from the program that runs it.
-pub struct Server<'a, Load> {
+pub struct Server<'a, F> {
     pub rescue: Rescue,
     pub safekeeping: Safekeeping,
     /// Returns the signal that has asked the process to end, if there is one.
     pub signal: &'a dyn Fn() -> Option<u8>,
     /// Builds the first universe from the client's arguments.
-    pub load: Load,
+    pub load: F,
 }
 
 enum Input {
@@ -107,13 +111,19 @@ struct Listener<'a> {
 impl Listener<'_> {
     /// Waits for the client's next message, or until the runner has events or `time` has passed.
     fn next(&self, time: Duration) -> Result<Option<(ToServer, Instant)>> {
-        if let Some(signal) = (self.signal)() {
-            return Err(Error::device(format!("it was stopped by signal {signal}")));
-        }
-        let heard = self.silence.require_within(self.patience).and_then(|()| match self.inputs.recv_timeout(time) {
-            Ok(Input::Heard(message, at)) => message.map(|message| Some((message, at))),
-            _ => Ok(None),
-        });
+        // Whatever has already arrived is handled before giving up, since it may be an edit.
+        let (signal, is_silent) = ((self.signal)(), self.silence.length() > self.patience);
+        let heard = match (self.inputs.recv_timeout(time), signal) {
+            (Ok(Input::Heard(message, at)), _) if message.is_ok() || signal.is_none() => {
+                message.map(|it| Some((it, at)))
+            }
+            (_, Some(signal)) => return Err(Error::device(format!("it was stopped by signal {signal}"))),
+            (_, None) if is_silent => {
+                std::thread::sleep(CATCHING_UP);
+                self.silence.require_within(self.patience).map(|()| None)
+            }
+            (_, None) => Ok(None),
+        };
         // Write no more to a link that has gone. A launcher that cannot pass its job's output on may end the job, in
         // the middle of the save.
         heard.inspect_err(|_| self.outbox.close(Duration::ZERO))
@@ -131,6 +141,11 @@ impl Listener<'_> {
             }
         }
     }
+}
+
+/// Expands a leading `~`, since no shell reads a typed path.
+fn at_home(path: PathBuf) -> PathBuf {
+    path.strip_prefix("~").ok().zip(std::env::home_dir()).map(|(rest, home)| home.join(rest)).unwrap_or(path)
 }
 
 struct Relay {
@@ -171,15 +186,18 @@ impl Relay {
         match command {
             // These are answered here, since the runner may be in a long pass.
             Command::FindFile(path) => {
-                let exists = self.host.find_file(&path).is_some();
+                let exists = self.host.find_file(&at_home(path.clone())).is_some();
                 return self.pass_event(Event::FileFound(path, exists));
             }
             Command::ListFolder(folder) => {
-                return self.pass_event(Event::Listed(self.host.list_folder(folder.as_deref())));
+                return self.pass_event(Event::Listed(self.host.list_folder(folder.map(at_home).as_deref())));
             }
             Command::SetView(request) => {
                 self.link.send(Command::SetView(ViewRequest { in_main_memory: true, ..request }))
             }
+            Command::Save(path) => self.link.send(Command::Save(at_home(path))),
+            Command::SaveEdits(path) => self.link.send(Command::SaveEdits(at_home(path))),
+            Command::Load(Load::File(path)) => self.link.send(Command::Load(Load::File(at_home(path)))),
             command => self.link.send(command),
         }
         Ok(())

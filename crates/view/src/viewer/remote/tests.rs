@@ -113,6 +113,19 @@ fn an_edit_that_suits_another_rule_or_grid_is_refused() {
     }
 }
 
+/// If this fails, raise the protocol's number in `VERSION`, and then update the checksum.
+#[test]
+fn the_encoding_is_that_of_the_protocols_number() {
+    let (mut link, runner) = runner_of(":T40,30", "Life");
+    let others = [Event::Status(Box::default()), Event::Engine(Engine::Cpu, None), Event::Failed(Error::invalid(""))];
+    let events: Vec<_> =
+        link.next_event().into_iter().chain(others).map(ToClient::Event).chain([ToClient::End(None)]).collect();
+    let commands: Vec<_> = commands(&runner).into_iter().chain([Command::Quit]).map(ToServer::Command).collect();
+    let bytes = postcard::to_stdvec(&(events, commands)).unwrap();
+    let checksum = bytes.iter().fold(0u32, |sum, &byte| sum.wrapping_mul(31).wrapping_add(byte.into()));
+    assert_eq!((VERSION.ends_with("(protocol 1)"), checksum), (true, 2_148_456_570));
+}
+
 fn sent(picture: &Picture, quality: Quality) -> SentPicture {
     let Pixels::Host(colours) = &picture.pixels else { panic!("the picture is on a device") };
     SentPicture {

@@ -101,6 +101,9 @@ pub struct Runner {
     safekeeping: Option<Safekeeping>,
     /// When the runner first stepped this universe.
     first_step: Option<Instant>,
+    started: Instant,
+    /// The generation from which the current jump, or series of jumps, set out.
+    jumped_from: u64,
     /// Whether the user has chosen to quit.
     is_dismissed: bool,
     /// A GPU fault that the runner has yet to recover from.
@@ -135,7 +138,7 @@ pub async fn run(mut link: RunnerEnd, rescue: Rescue, load: impl AsyncFnOnce() -
     let has_failed = !matches!(ending, Ok(Ok(())));
     // The cells of an engine that has failed cannot be trusted.
     if !has_failed && runner.fault.is_none() {
-        runner.keep_safe().await.into_iter().for_each(rescue.report);
+        runner.keep_safe(&rescue.folders).await.into_iter().for_each(rescue.report);
     }
     runner.rescue(&rescue.folders, has_failed, rescue.report).await;
     if let Ok(Err(error)) = ending {
@@ -187,6 +190,8 @@ impl Runner {
             edits: 0,
             safekeeping: options.safekeeping,
             first_step: None,
+            started: link.host.now(),
+            jumped_from: 0,
             is_dismissed: false,
             fault: None,
             recovery: Recovery::default(),
@@ -232,6 +237,9 @@ impl Runner {
     }
 
     async fn handle(&mut self, command: Command) -> Result<()> {
+        if self.seeking.is_none() {
+            self.jumped_from = self.universe.generation();
+        }
         if command.is_edit() {
             self.link.set_busy(Some("Editing"));
         }

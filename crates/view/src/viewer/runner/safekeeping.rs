@@ -32,18 +32,66 @@ impl Runner {
         Some(stem.with_added_extension(extension))
     }
 
-    /// Saves the current generation if it is worth keeping, and returns what to tell the user.
-    pub(super) async fn keep_safe(&mut self) -> Option<Result<String>> {
-        let (path, long_run) = (self.safekeeping_file()?, self.safekeeping.as_ref()?.long_run);
-        let has_run_long = self.first_step.is_some_and(|first| self.host.now() - first >= long_run);
+    /// Saves the current generation if it is worth keeping, and returns what to tell the user. If the file that was
+    /// announced cannot be written, its name is tried in each of the other `folders`.
+    pub(super) async fn keep_safe(&mut self, folders: &[PathBuf]) -> Option<Result<String>> {
+        let long_run = self.safekeeping.as_ref()?.long_run;
+        // A change of rule or grid starts a new timeline, but its cells are still those of the run before.
+        let since = if self.timeline.start() > 0 { Some(self.started) } else { self.first_step };
+        let has_run_long = since.is_some_and(|since| self.host.now() - since >= long_run);
         if self.is_dismissed || !has_run_long && self.timeline.versions().next().is_none() {
             return None;
         }
         self.link.set_busy(Some("Saving"));
-        let subject = format!("the universe at generation {}", grouped(self.universe.generation()));
-        Some(match self.save_as(&path, IfExists::Rename).await {
-            Ok(saved) => Ok(format!("{subject} is in {}", saved.path.display())),
-            Err(error) => Err(error.about(subject)),
-        })
+        // Going back replays from a snapshot, which may be the very start. A jump into the future is left unfinished.
+        let present = self.destination().min(self.jumped_from);
+        if self.seeking.is_some() && present > self.universe.generation() {
+            // If the replay fails, the generation that it reached is still worth saving.
+            let _ = self.timeline.seek(&mut self.universe, present, &mut |_| true).await;
+        }
+        let (path, subject) =
+            (self.safekeeping_file()?, format!("the universe at generation {}", grouped(self.universe.generation())));
+        let mut saved = self.save_as(&path, IfExists::Rename).await;
+        for other in folders.iter().filter_map(|folder| Some(folder.join(path.file_name()?))) {
+            if saved.is_err() && other != path {
+                saved = self.save_as(&other, IfExists::Rename).await;
+            }
+        }
+        Some(
+            saved
+                .map(|saved| format!("{subject} is in {}", saved.path.display()))
+                .map_err(|error| error.about(subject)),
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Instant;
+
+    use gigalife_sim::{Engine, Pattern, Simulation, block_on};
+
+    use super::{
+        super::{Command, StartOptions, timeline_of},
+        *,
+    };
+    use crate::{host::NativeHost, viewer::link};
+
+    #[test]
+    fn a_step_back_is_finished_and_the_next_folder_is_tried() {
+        let folder = tempfile::tempdir().unwrap();
+        let safekeeping = Safekeeping { stem: folder.path().join("gone/kept"), long_run: Duration::ZERO };
+        let options = StartOptions { is_paused: true, safekeeping: Some(safekeeping), ..StartOptions::default() };
+        let builder = Simulation::builder().pattern(Pattern::builtin("glider").unwrap()).engine(Engine::Sparse);
+        let ((mut viewer, link), universe) =
+            (link::pair(NativeHost::new(|| {})), builder.build().unwrap().into_universe());
+        let timeline = block_on(timeline_of(&universe)).unwrap();
+        let mut runner = block_on(Runner::new(link, universe, timeline, options));
+        viewer.send(Command::GoTo(40));
+        while block_on(runner.tick(Instant::now())).is_some() {}
+        [Command::StepBack, Command::Quit].into_iter().for_each(|command| viewer.send(command));
+        block_on(runner.tick(Instant::now()));
+        block_on(runner.keep_safe(&[folder.path().into()])).unwrap().unwrap();
+        assert_eq!(Pattern::open(folder.path().join("kept.rle")).unwrap().generation(), 39);
     }
 }

@@ -5,7 +5,12 @@
 
 mod findings;
 
-use std::{borrow::Cow, fmt, marker::PhantomData, path::PathBuf};
+use std::{
+    borrow::Cow,
+    fmt,
+    marker::PhantomData,
+    path::{Path, PathBuf},
+};
 
 use gigalife_core::{
     Error, ErrorKind, Point, Rect, Rule, Topology, Transform,
@@ -146,6 +151,11 @@ fn position<T: PartialEq>(value: &T, all: &[T]) -> usize {
     all.iter().position(|other| other == value).unwrap_or_default()
 }
 
+/// Whether the other side would take this path.
+pub fn is_short(path: &Path) -> bool {
+    path.as_os_str().len() <= LONGEST_TEXT
+}
+
 /// Makes text fit to be shown, in a terminal too.
 fn shown(text: &str) -> String {
     escape::controls(&text.chars().take(LONGEST_TEXT).map(|c| if c == '\t' { ' ' } else { c }).collect::<String>())
@@ -160,7 +170,7 @@ wire!(f32 as f32; |fraction| fraction.clamp(0.0, 1.0); |fraction| (0.0..=1.0).co
 // A path is one of the universe's machine. The viewer may show it or send it back, and never opens it.
 wire!(PathBuf as String, most 8192;
     |path| path.to_string_lossy().into_owned();
-    |path| (path.len() <= LONGEST_TEXT).then(|| path.into()));
+    |path| is_short(path.as_ref()).then(|| path.into()));
 
 // A missing adapter is the remote side's. It must not pass for the window's, which leads to the terminal view.
 wire!(Error as (ErrorKind, String);
