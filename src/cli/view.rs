@@ -66,7 +66,7 @@ pub fn execute(arguments: &Arguments, words: &[OsString]) -> Result<Ending> {
     match (remote.finish(), Signals::caught_by_any()) {
         (Ok(()), _) => ending,
         (Err(error), None) => Err(error),
-        // Ctrl-C reaches COMMAND too, which cuts the link.
+        // A signal may have reached COMMAND too, and cut the link.
         (Err(error), Some(signal)) => {
             console::remark("note", error);
             Ok(Ending::Signalled(signal))

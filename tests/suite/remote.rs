@@ -18,7 +18,7 @@ pub fn all() -> Vec<Trial> {
         a_stream_that_loses_a_byte_is_refused[Need::Gpu, XVFB, XDOTOOL, SSH, SSHD],
         a_remote_refusal_is_the_programs[Need::Gpu, XVFB, XDOTOOL],
         the_remote_side_survives_a_lost_device[Need::Gpu, XVFB, XDOTOOL],
-        the_terminal_view_is_remote_too[Need::Program("tmux")],
+        the_terminal_view_is_remote_too[Need::Program("tmux"), Need::Program("ps")],
         what_is_not_this_gigalife_is_refused[Need::Program("sh")],
         the_server_refuses_another_version[Need::Program("sh")],
     ];
@@ -182,13 +182,22 @@ fn the_terminal_view_is_remote_too() {
     };
     let await_text = |text: &str| eventually(text, || tmux("capture-pane -p", &[]).contains(text).then_some(()));
     // The viewer's options override the command's. With no display, the view falls back on the terminal.
-    let script = format!(
-        "{program} view --remote \"{program} --size 99 --engine cpu\" glider --size 8x6 -g 4; echo ended $?; read line"
-    );
+    let command = format!(". ./login; {program} --size 99 --engine cpu");
+    let script = format!("{program} view --remote \"{command}\" glider --size 8x6 -g 4; echo ended $?; read line");
+    // The command asks for a password as ssh does, and notes its process group and the viewer's.
+    sandbox.write("login", "printf Password: > /dev/tty; read word < /dev/tty; ps -o pgid= -p $$ -p $PPID > groups");
     tmux("new-session -d -x 90 -y 20 timeout --foreground 300 sh -c", &[&script]);
+    await_text("Password:");
+    tmux("send-keys secret Enter", &[]);
     await_text("........\n........\n........\n.....*..\n......*.\n....***.\n");
     tmux("send-keys q", &[]);
     await_text("ended 0");
+    // Ctrl-C goes to the viewer's group, and so must not reach the command.
+    let groups = sandbox.read("groups");
+    assert!(
+        matches!(groups.split_whitespace().collect::<Vec<_>>()[..], [first, second] if first != second),
+        "{groups}"
+    );
     tmux("kill-server", &[]);
 }
 

@@ -1,6 +1,8 @@
 //! `--remote COMMAND` runs `COMMAND --serve`, and shows the universe of the gigalife that answers on its standard
 //! input and output. The user's other options go through that stream, so no shell ever reads them.
 
+#[cfg(unix)]
+mod foreground;
 mod serving;
 
 use std::{
@@ -85,7 +87,7 @@ fn patience() -> Result<Duration> {
 #[cfg(unix)]
 fn in_shell(line: &str) -> Command {
     let mut shell = Command::new("/bin/sh");
-    shell.arg("-c").arg(line);
+    std::os::unix::process::CommandExt::process_group(shell.arg("-c").arg(line), 0);
     shell
 }
 
@@ -146,6 +148,8 @@ impl Remote {
     pub fn start(command: &str, arguments: &[OsString]) -> Result<Self> {
         let (options, patience) = (options_to_send(arguments)?, patience()?);
         let mut process = Process::spawn(command)?;
+        #[cfg(unix)]
+        let _foreground = foreground::Foreground::lend_to(&process.child);
         let streams = process.child.stdout.take().zip(process.child.stdin.take());
         let (input, output) = streams.expect("standard input and output are piped");
         match Connection::open(input, output, patience).inspect(|_| process.has_answered.store(true, Ordering::Relaxed))
