@@ -170,7 +170,7 @@ fn the_card_is_kept_fed() {
         line.split(' ').filter_map(|word| word.parse().ok()).collect::<Vec<u64>>()
     };
     for arguments in ["--size 256 -g 2000 --every 1 --log a.csv", "gosper-gun --size 8192 -g 5000"] {
-        let [_, waits, tiles] = stats(arguments)[..] else { panic!() };
+        let [_, waits, tiles, _] = stats(arguments)[..] else { panic!() };
         assert!((1..=40).contains(&waits) && tiles > 200, "{arguments}: {waits} waits, {tiles} tiles");
     }
     sandbox.run("run --size 256 -g 2000 --every 1 --log b.csv --engine cpu").ok();
@@ -288,7 +288,7 @@ fn shaders_are_valid_wgsl() {
     for arguments in [
         "0",
         "64",
-        "32 --rule B02a/S1:P99,99 --no-skip",
+        "32 --rule B02a/S1:P999,99 --no-skip",
         "16 --rule B36/S23:C50,50 --shape 3",
         "32 --size 9x900",
         "32 --size 9",
