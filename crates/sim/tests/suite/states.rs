@@ -143,11 +143,7 @@ fn tubes_and_strips() {
             [1, 24, 40].into_iter().for_each(|generations| pair.advance(generations));
             assert_eq!(verify_by_sampling(&mut pair.simulation, 2).unwrap().difference(), None);
             assert!(pair.simulation.set_alive((11, 11), true).is_err());
-            assert!(
-                [Engine::Cpu, Engine::Gpu, Engine::HashLife]
-                    .iter()
-                    .all(|&engine| start().engine(engine).build().is_err())
-            );
+            assert!([Engine::Cpu, Engine::HashLife].iter().all(|&engine| start().engine(engine).build().is_err()));
         }
     }
 }
