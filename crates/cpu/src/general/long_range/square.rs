@@ -95,12 +95,13 @@ fn move_down<T: Count>(entering: &[u8], seen: &mut [u8], columns: &mut [T], sums
 /// first `i + LANES` columns.
 #[inline(always)]
 fn prefix_sums<T: Count>(fours: &[T], running: &mut [T]) {
+    // These are two loops because the compiler, given one, shares loads between lanes and fills it with shuffles.
+    for (sum, window) in running.iter_mut().zip(fours.array_windows::<13>()) {
+        *sum = window[0].plus(window[4]).plus(window[8].plus(window[12]));
+    }
     let mut totals = [T::default(); LANES];
-    for (sums, at) in running.as_chunks_mut::<LANES>().0.iter_mut().zip((0..).step_by(LANES)) {
-        let fours = &fours[at..at + 2 * LANES];
-        for (lane, total) in totals.iter_mut().enumerate() {
-            *total = total.plus(fours[lane].plus(fours[lane + 4]).plus(fours[lane + 8].plus(fours[lane + 12])));
-        }
+    for sums in running.as_chunks_mut::<LANES>().0 {
+        totals = std::array::from_fn(|lane| totals[lane].plus(sums[lane]));
         *sums = totals;
     }
 }
