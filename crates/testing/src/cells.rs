@@ -47,7 +47,7 @@ pub fn random_rect(rng: &mut Rng, within: Rect, longest: u64) -> Rect {
     )
 }
 
-/// Returns the colour of a cell in a plain picture with the dark theme.
+/// Returns the RGB colour that a live or a dead cell should have when it is drawn with the default dark theme.
 pub fn colour_of_cell(is_alive: bool) -> [u8; 3] {
     if is_alive { [226, 236, 244] } else { [14, 17, 22] }
 }

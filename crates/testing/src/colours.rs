@@ -13,7 +13,8 @@ pub fn is_near(a: Colour, b: Colour) -> bool {
     (0..3).all(|channel| a[channel].abs_diff(b[channel]) <= 2)
 }
 
-/// Computes the colour of a block of Star Wars cells by the formula in docs/viewer.md.
+/// Computes the colour of a pixel that covers several cells under the rule Star Wars. The colours of the cells not in
+/// state 0 are averaged in linear light, and blended with the background by how many they are.
 fn mix_of(states: &[u8]) -> Colour {
     let live: Vec<Colour> = states.iter().filter(|&&state| state > 0).map(|&it| STAR_WARS[usize::from(it)]).collect();
     if live.is_empty() {
@@ -29,7 +30,8 @@ fn mix_of(states: &[u8]) -> Colour {
     })
 }
 
-/// Checks a picture of the 128×128 cells around the origin against the states of those cells.
+/// Asserts that each pixel of a square picture has the mixed colour of the cells that it covers. The picture must show
+/// the 128×128 cells around the origin, under the rule Star Wars.
 pub fn check_mix(pixels: &[Colour], simulation: &Simulation) {
     let side = pixels.len().isqrt();
     let block = (128 / side) as i64;

@@ -29,7 +29,8 @@ pub fn builtin(name: &str) -> Builder {
     Simulation::builder().pattern(Pattern::builtin(name).unwrap())
 }
 
-/// An engine and its settings. Every subject must give the same cells as the reference engine.
+/// An engine and its settings, on which the shared tests are run. Each must give the same cells as the reference
+/// engine.
 #[derive(Clone)]
 pub struct Subject {
     pub name: String,
@@ -49,8 +50,8 @@ pub fn subjects() -> Vec<Subject> {
     let subject =
         |name: &str, engine, tweaks, skips, needs| Subject { name: name.into(), engine, tweaks, skips, needs };
     let lanes = subgroup_size().unwrap_or(8);
-    // With textures this small, even a small grid is split over several of them, each one or two tiles high. A row of
-    // over 8192 cells is wrapped onto several rows of its texture.
+    // The `tiny` settings limit the size of textures, so that even a small grid is split over several, as a huge grid
+    // would be. A row of over 8192 cells then also wraps onto several rows of its texture.
     let config = KernelConfig::new(2, (32 / lanes).max(2), lanes, 6, subgroup_size().is_some());
     let tiny = Tweaks {
         kernel_config: Some(config),
@@ -59,8 +60,8 @@ pub fn subjects() -> Vec<Subject> {
         ..Tweaks::default()
     };
     let deep = Tweaks { kernel_config: Some(KernelConfig::new(1, 5, 16, 24, false)), ..Tweaks::default() };
-    // These two cover the kernels used on NVIDIA cards, with and without subgroup shuffles. They have few rows so that
-    // they compile quickly.
+    // `fused` and `unshuffled` are the kinds of shader that NVIDIA cards get, with and without subgroup shuffles. Each
+    // thread holds only a few rows of cells here, so that the shaders compile quickly.
     let fused = KernelConfig {
         gates: Gates::ThreeInput,
         passes_sums: true,
@@ -126,11 +127,11 @@ pub struct Tweaks {
     pub memory_limit: Option<u64>,
     /// Makes the `auto` engine switch engines at every chance.
     pub is_restless: bool,
-    /// The time that `auto` counts for a generation on each engine, in place of measuring it.
+    /// A made-up time per generation for each engine, which `auto` uses in place of a clock when it compares engines.
     pub generation_cost: Option<fn(Engine) -> std::time::Duration>,
 }
 
-/// Returns the device of the best adapter, or of the best GL adapter.
+/// Returns the GPU device that the tests share, or `None` if there is no adapter. `on_gl` asks for an OpenGL one.
 pub fn shared_device(on_gl: bool) -> Option<std::sync::Arc<Gpu>> {
     block_on(Gpu::shared(on_gl.then_some("on Gl"))).ok()
 }
@@ -152,7 +153,7 @@ pub fn with_tweaks(builder: Builder, tweaks: Tweaks) -> Builder {
     let Tweaks {
         on_gl, kernel_config, longest_side, most_workgroups, slices_passes, has_own_device, fault, simd, ..
     } = tweaks;
-    // A device is unusable after a fault, so it must not be shared with other tests.
+    // A device is unusable after an injected fault, so a test that injects one gets a device of its own.
     let own_device = || block_on(Gpu::open(Adapter::choose(block_on(Adapter::all()), None).ok()?)).ok();
     let mut settings = builder.settings().clone();
     settings.device = if fault.is_some() || has_own_device { own_device() } else { shared_device(on_gl) };
@@ -174,7 +175,7 @@ pub fn with_tweaks(builder: Builder, tweaks: Tweaks) -> Builder {
     builder.with_settings(settings)
 }
 
-/// Lets `after` submissions through, and then drops the next one silently, as a faulty driver would.
+/// Lets `after` submissions to the GPU through, and then drops the next one silently, as a faulty driver would.
 pub fn lose_submission(simulation: &Simulation, loss: Loss, after: u32) {
     simulation.queue().inspect(|queue| queue.lose(loss, after));
 }
@@ -189,14 +190,16 @@ pub fn populations_by_generation(simulation: &mut Simulation, generations: u64, 
     Ok(counts)
 }
 
-/// Returns the numbers of live cells and of changed cells in each block of 2^`level` cells a side.
+/// Divides the universe into squares of 2^`level` cells a side. For each square in `blocks`, returns how many cells are
+/// alive, and how many changed in the last step.
 pub fn block_counts(simulation: &Simulation, level: u32, blocks: Rect) -> Result<(Vec<u32>, Vec<u32>)> {
     let mut raster = Raster::new(simulation.topology().origin(), level, blocks, true);
     simulation.count_into(&mut raster)?;
     Ok((raster.live, raster.changed.unwrap_or_default()))
 }
 
-/// Returns the summed colour of the cells in each block, given a linear colour for each state.
+/// Divides the universe into squares of 2^`level` cells a side, and returns the sum of the cells' colours for each
+/// square in `blocks`. `lights` has the linear RGB colour of each state.
 pub fn block_colours(
     simulation: &Simulation,
     level: u32,
@@ -218,7 +221,8 @@ pub fn restore_from(simulation: &mut Simulation, other: &Simulation) -> Result<(
     simulation.restore(&other.snapshot()?, other.generation())
 }
 
-/// Verifies by sampling windows, as is done for a grid that is too large to check whole.
+/// Compares the engine with the reference engine in sample regions only, as `verify` does when a grid is too large to
+/// check whole.
 pub fn verify_by_sampling(simulation: &mut Simulation, generations: u64) -> Result<Verification> {
     gigalife_sim::block_on(gigalife_sim::analysis::verify::verify(simulation, generations, 0, &mut |_| true))
 }

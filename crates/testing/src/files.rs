@@ -27,7 +27,8 @@ pub fn mutated(rng: &mut Rng, file: &[u8]) -> Vec<u8> {
     bytes
 }
 
-/// The sample pattern has no symmetry, so a reader that flips or transposes it is caught.
+/// The cells of the pattern that the sample files hold. It has no symmetry, so a reader that flips or transposes it is
+/// caught.
 pub const ROWS: [[u8; 5]; 3] = [[0, 1, 0, 0, 1], [0, 0, 1, 0, 0], [1, 1, 1, 0, 0]];
 
 pub fn cells_where(state: u8) -> CellSet {
@@ -113,14 +114,14 @@ pub fn grey_png(values: &[u8]) -> Vec<u8> {
     GREY.of(|x, y| [values[5 * y + x].into()])
 }
 
-/// Builds a PNG that has gigalife's label in an iTXt chunk, with no compression or language tag.
+/// Builds a PNG of the sample pattern, with `label` in the text chunk where gigalife records a picture's rule and grid.
 pub fn labelled_png(label: &str) -> Vec<u8> {
     let text = format!("gigalife\0\0\0\0\0{label}");
     Png { extra: &[(b"iTXt", text.as_bytes())], ..GREY }.of(|x, y| [255 * u16::from(ROWS[y][x])])
 }
 
-/// Returns an RLE file with two long rows, 63 apart. An engine stores only those rows, but a writer that held all 64
-/// rows at once would need 32 times the memory.
+/// Returns an RLE file with two rows, 63 apart, that each repeat `cells` `count` times. It tests the memory use of file
+/// writers: one that held all 64 rows at once would need 32 times as much as the cells do.
 pub fn two_long_rows(rule: &str, cells: &str, count: usize) -> String {
     format!("#CXRLE Pos=-70,0\nx = 0, y = 0, rule = {rule}\n{0}63${0}!", cells.repeat(count))
 }

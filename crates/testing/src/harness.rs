@@ -1,4 +1,5 @@
-//! Runs tests. One that needs something the machine lacks is ignored, and fails under `--include-ignored`.
+//! The test harness. A test that needs something the machine lacks, such as a GPU or Golly, is reported as ignored.
+//! Under `--include-ignored` it fails instead.
 
 use std::{
     path::Path,
@@ -72,7 +73,8 @@ pub fn trial(name: impl Into<String>, needs: &[Need], test: impl FnOnce() + Send
     Trial::test(name, run).with_ignored_flag(unmet.is_some())
 }
 
-/// Lists a module's test functions. Each may be followed by its needs in brackets.
+/// Turns a list of test functions into tests for the harness. A name may be followed by what the test needs from the
+/// machine, as in `my_test[Need::Gpu]`.
 #[macro_export]
 macro_rules! trials {
     ($($test:ident $([$($need:expr),*])?),* $(,)?) => {
@@ -84,7 +86,7 @@ macro_rules! trials {
     };
 }
 
-/// Runs the tests of these modules that the command line selects.
+/// Runs the tests that the command line selects, and then lists the slow ones.
 pub fn run(modules: impl IntoIterator<Item = Vec<Trial>>) -> ExitCode {
     let conclusion = libtest_mimic::run(&Arguments::from_args(), modules.into_iter().flatten().collect());
     let mut slow = SLOW_TESTS.lock();

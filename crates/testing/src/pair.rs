@@ -1,7 +1,7 @@
-//! Compares an engine with the reference engine, and computes each of the reference's results only once.
+//! Compares an engine with the slow reference engine, whose results are computed only once.
 //!
-//! Many subjects are given the same start and the same changes. The reference's result is therefore cached under a
-//! hash of that history, and a pair's own reference only catches up when the cache has no result for it.
+//! Many tests give different engines the same start, edits and advances. The reference engine's result is therefore
+//! cached under a hash of that history, and the reference engine is run only when the cache has no result.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -33,8 +33,8 @@ impl Change {
         .unwrap();
     }
 
-    /// Applies the change to the reference. If it is an advance with `count_every`, returns the generation and
-    /// population at each multiple of that.
+    /// Applies this edit or advance to the reference engine. For an advance with `count_every`, returns the generation
+    /// and the population at each multiple of `count_every`.
     fn apply_counting(&self, reference: &mut Simulation) -> Vec<(u64, u64)> {
         let &Self::Advance { generations, count_every: Some(every) } = self else {
             self.apply(reference);
@@ -52,7 +52,8 @@ impl Change {
 struct Expected {
     cells: Pattern,
     summary: Summary,
-    /// The generations and populations counted during the last change, if it was an advance with `count_every`.
+    /// The generations and populations that the reference engine reported during the last advance, if the test asked
+    /// for any.
     populations: Vec<(u64, u64)>,
 }
 
@@ -60,10 +61,11 @@ struct Expected {
 pub struct Pair {
     pub simulation: Simulation,
     reference: Simulation,
-    /// The changes that the reference has not been given yet.
+    /// The edits and advances that the tested engine has had, but the reference engine not yet, because its results
+    /// were found in the cache.
     backlog: Vec<Change>,
-    /// A hash of the start and of every change since. It is `None` once a test has borrowed the reference engine, since
-    /// the test may have changed it.
+    /// A hash of the starting cells and of every edit and advance since, which is the key to the cache of expected
+    /// results. It is reset to `None` when a test borrows the reference engine, since the test may change its cells.
     history: Option<DefaultHasher>,
 }
 
@@ -79,7 +81,7 @@ impl Pair {
         Self { simulation, reference, backlog: Vec::new(), history: None }
     }
 
-    /// Brings the reference up to date, and lends it out.
+    /// Applies any outstanding edits and advances to the reference engine, and returns that engine.
     pub fn reference(&mut self) -> &mut Simulation {
         self.backlog.drain(..).for_each(|change| change.apply(&mut self.reference));
         self.history = None;
@@ -109,12 +111,13 @@ impl Pair {
         self.change(Change::States(rect, states.to_vec()));
     }
 
-    /// Asserts that the engine has the reference's state in every cell, and its population, bounds and digest.
+    /// Asserts that the tested engine and the reference engine have the same cells, population, bounds and hash.
     #[track_caller]
     pub fn compare(&mut self) {
         let (expected, simulation) = (self.expected(), &self.simulation);
         let found = simulation.to_pattern().unwrap();
-        // A quadtree lists its cells in another order than tiles do, so unequal lists may still be equal sets.
+        // HashLife lists its cells in a different order from other engines, so lists that differ are compared again as
+        // sets.
         if !found.states().eq(expected.cells.states()) {
             let [found, expected] = [&found, &expected.cells].map(|cells| cells.states().collect::<BTreeSet<_>>());
             assert_eq!(found.symmetric_difference(&expected).next(), None, "the first wrong cell of {simulation:?}");
@@ -142,7 +145,8 @@ impl Pair {
         })
     }
 
-    /// Returns the reference's result for the history so far.
+    /// Returns the cells that the reference engine has after all the edits and advances so far, from the cache if
+    /// possible.
     fn expected(&mut self) -> &'static Expected {
         let key = self.history().finish();
         let result = *RESULTS.lock().entry(key).or_insert_with(|| Box::leak(Box::default()));

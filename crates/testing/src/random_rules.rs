@@ -3,7 +3,8 @@
 use fastrand::Rng;
 use gigalife_core::Rule;
 
-/// Each neighbourhood of a table, with its number of neighbours and its symmetries.
+/// Each neighbourhood that a Golly rule table can have, with its number of neighbours and the symmetries that it
+/// allows.
 pub const TABLE_KINDS: [(&str, usize, &str); 4] = [
     ("vonNeumann", 4, "none permute rotate4 rotate4reflect reflect_horizontal"),
     ("Moore", 8, "none permute rotate4 rotate4reflect reflect_horizontal rotate8 rotate8reflect"),
@@ -11,7 +12,8 @@ pub const TABLE_KINDS: [(&str, usize, &str); 4] = [
     ("oneDimensional", 2, "none permute reflect"),
 ];
 
-/// Returns at least one random rule of each family, and of each form that rules are compiled to for the engines.
+/// Returns a random rule of each multi-state or long-range family: Generations, WireWorld, Larger than Life, HROT,
+/// History, Super, rule tables and rule trees.
 pub fn random_general_rules(rng: &mut Rng) -> Vec<Rule> {
     let (few, many) = (rng.u16(3..=8), rng.u16(9..=256));
     let strings = [
@@ -55,7 +57,8 @@ pub fn random_generations(rng: &mut Rng, states: u16) -> String {
     }
 }
 
-/// `shape` is `M`, `N` or `C`, as in the rule string. Births start at low counts, so that soups do not die out.
+/// Returns a random Larger than Life rule. `shape` is the letter of its neighbourhood: `M` (Moore), `N` (von Neumann)
+/// or `C` (circular). Births start at low counts, so that soups do not die out.
 pub fn random_larger_than_life(rng: &mut Rng, shape: char) -> String {
     let range = rng.u32(1..=5);
     let cells = if shape == 'M' { 4 * range * (range + 1) } else { 2 * range * (range + 1) };
@@ -73,7 +76,7 @@ pub fn random_hrot(rng: &mut Rng) -> String {
         '@' => format!("@{}", (0..range * (range + 1)).map(|_| format!("{:x}", rng.u8(1..16))).collect::<String>()),
         letter => letter.to_string(),
     };
-    // Every neighbourhood shape has at least this many cells.
+    // The rule's counts go no higher than this, because every neighbourhood shape has at least this many cells.
     let most = 3 * range;
     let mut list =
         |first: u32| (first..=most).filter(|_| rng.bool()).map(|n| n.to_string()).collect::<Vec<_>>().join(",");
@@ -85,7 +88,8 @@ fn table_head(rng: &mut Rng, states: usize, neighbourhood: &str, symmetry: &str)
     format!("@RULE {name}\n@TABLE\nn_states:{states}\nneighborhood:{neighbourhood}\nsymmetries:{symmetry}\n")
 }
 
-/// Returns a random rule table. Its rows overlap and bind variables, so that their order matters.
+/// Returns the text of a random Golly rule table. Its transitions overlap and repeat variables, which tests that the
+/// first match wins and that a repeated variable has one value.
 pub fn random_table(rng: &mut Rng, neighbourhood: &str, neighbours: usize, symmetry: &str) -> String {
     let states = rng.usize(3..=5);
     let mut text = table_head(rng, states, neighbourhood, symmetry);
@@ -101,7 +105,7 @@ pub fn random_table(rng: &mut Rng, neighbourhood: &str, neighbours: usize, symme
     text += &format!("{}0\n", "0,".repeat(neighbours + 1));
     for _ in 0..12 {
         let mut row: Vec<String> = (0..=neighbours).map(|any| format!("any{any}")).collect();
-        // Two cells of each row get fixed states, so that no row matches everything and hides the rows after it.
+        // Two cells of each transition get fixed states, so that none matches everything and hides the ones after it.
         for at in [0, rng.usize(1..=neighbours)] {
             row[at] = rng.usize(..states).to_string();
         }
@@ -115,8 +119,8 @@ pub fn random_table(rng: &mut Rng, neighbourhood: &str, neighbours: usize, symme
     text
 }
 
-/// Returns a rule table that compiles to the `Gated` form. A cell's next state depends only on its own state, and on
-/// whether exactly one neighbour is in state 2 or 3.
+/// Returns a rule table in which a cell's next state depends only on its own state, and on whether exactly one
+/// neighbour is in state 2 or 3. Engines run such a table by a faster method than a general one.
 fn random_gated_table(rng: &mut Rng) -> String {
     let states = rng.usize(5..=7);
     let mut text = table_head(rng, states, "vonNeumann", "rotate4") + "var seen={2,3}\n";
@@ -142,7 +146,8 @@ pub fn random_tree(rng: &mut Rng, with_corners: bool) -> String {
         let children = if level == 1 { 0..states } else { WIDTH * (level - 2)..WIDTH * (level - 1) };
         text += &level.to_string();
         for state in 0..states {
-            // An empty neighbourhood passes through the first node of each level, and must lead to state 0.
+            // State 0 of each level's first node leads to the first node of the level below, and finally to state 0.
+            // This keeps empty space empty.
             let is_empty = node % WIDTH == 0 && state == 0;
             text += &format!(" {}", if is_empty { children.start } else { rng.usize(children.clone()) });
         }

@@ -26,7 +26,7 @@ pub fn all() -> Vec<Trial> {
     ]
 }
 
-/// Compiles only if each type has all the traits.
+/// Fails to compile unless every type before the `=>` implements every trait after it.
 macro_rules! assert_traits {
     ($($type:ty),+ => $($bounds:tt)+) => {
         const _: fn() = || {

@@ -37,7 +37,8 @@ fn two_tones_are_dead_and_alive_under_any_rule() {
     }
     assert_eq!(states_under("/2/256", &grey_png(&shaded(0, 255))), ROWS.as_flattened());
     assert_eq!(states_under("/2/256", &grey_png(&[255; 15])), [1; 15]);
-    // Red and green are also LifeHistory's colours, but a two-colour picture still means dead and alive.
+    // Red and green are the colours of two of LifeHistory's states. Even under that rule, a picture with only two
+    // colours must be read as dead and alive cells.
     let red_and_green = Png { colour_type: 2, ..GREY }.of(|x, y| [[255, 0, 0], [0, 255, 0]][usize::from(ROWS[y][x])]);
     assert_eq!(states_under("LifeHistory", &red_and_green), ROWS.as_flattened());
 }
@@ -50,12 +51,14 @@ fn more_tones_are_states_or_shades() {
         assert_refused(&picture(&states), "lightest value is 2");
     }
     assert_refused(&pgm(254, &states), "has no state 2: its highest is 1; give the rule");
-    // If a picture names its rule, its values are read as states even when there are only two distinct values.
+    // A picture with only two grey values is normally read as dead and alive cells. This file's header names a rule, so
+    // its values must be read as state numbers.
     let named = [b"P5\n# rule /2/3\n5 3\n2\n", &shaded(0, 2)[..]].concat();
     assert_eq!(states_under("/2/3", &named), shaded(0, 2));
 }
 
-/// The top 300 rows all have one value, so only the last row tells the reader what the values mean.
+/// A picture's grey values may be state numbers, or shades that stand for dead and alive. Here the first 300 rows have
+/// a single value, so the reader must see the last row before it decides which they are.
 fn tones_are_judged_by_the_whole_picture() {
     let read = |top: u8, last_row: [u8; 3]| {
         let file = [&b"P5 3 301 255\n"[..], &[top; 900], &last_row].concat();
@@ -121,7 +124,7 @@ fn inverting() {
 
 fn half_precision_floats_hold_states() {
     let sandbox = Sandbox::new();
-    // These half-precision floats are 0, 2, 255 and -0.
+    // The eight bytes are the half-precision floats 0, 2, 255 and -0.
     sandbox.write("a.npy", npy("'<f2'", "False", "(2, 2)", &[0, 0, 0, 0x40, 0xf8, 0x5b, 0, 0x80]));
     let simulation = Simulation::builder().file(sandbox.path("a.npy")).rule("/2/256".parse().unwrap()).build().unwrap();
     assert_eq!(states_of(&simulation.to_pattern().unwrap()), [(1, 0, 2), (0, 1, 255)]);

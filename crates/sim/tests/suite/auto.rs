@@ -1,4 +1,5 @@
-//! `auto`'s moves to a card and back. The adapter stands in for a real card, and time is counted and not measured.
+//! Tests of when the `auto` engine moves a universe from the CPU to the GPU and back. Any adapter is treated as a real
+//! graphics card, and each engine is given a made-up time per generation, so no test depends on the machine's speed.
 
 use std::{cell::Cell, pin::pin, time::Duration};
 
@@ -39,7 +40,8 @@ pub fn all() -> Vec<Trial> {
 }
 
 thread_local! {
-    /// The microseconds that a generation counts as on the CPU, on the card and on HashLife.
+    /// The made-up microseconds that one generation takes on the CPU, on the GPU and on HashLife. The `auto` engine
+    /// uses these in place of a clock when it compares engines.
     static COSTS: Cell<[u64; 3]> = const { Cell::new([0; 3]) };
 }
 
@@ -61,7 +63,7 @@ fn adjusted(builder: Builder, adjust: impl FnOnce(&mut Settings)) -> Builder {
     builder.with_settings(settings)
 }
 
-/// Sets up `auto` on a machine that seems to have a real card, which is ten times as fast as its CPU.
+/// Makes the `auto` engine believe that the machine has a real graphics card, which is ten times as fast as its CPU.
 fn with_card(builder: Builder) -> Builder {
     COSTS.set(FAST_CARD);
     adjusted(with_tweaks(builder, Tweaks { generation_cost: Some(cost), ..Tweaks::default() }), |settings| {
@@ -81,7 +83,8 @@ fn pair_of(start: impl Fn() -> Builder, set_up: impl FnOnce(Builder) -> Builder)
     Pair::of(set_up(start()).build().unwrap(), start().engine(Engine::Reference).build().unwrap())
 }
 
-/// Advances a little at a time until the engine is this one, and compares the cells and counts with the reference's.
+/// Advances a few generations at a time until `auto` has moved the universe to `engine`. After each advance, the cells
+/// and populations are compared with the reference engine's.
 #[track_caller]
 fn run_until_on(pair: &mut Pair, engine: Engine) {
     for _ in 0..100 {
@@ -112,7 +115,7 @@ fn a_short_run_stays_on_the_cpu() {
 }
 
 fn a_software_adapter_is_passed_over() {
-    // The test holds on a real card too, where the same run must move.
+    // The expected engine depends on the machine: `auto` must ignore a software adapter, but move to a real GPU.
     let is_software = shared_device(false).unwrap().adapter.is_software();
     let unpretended = |builder| adjusted(with_card(builder), |settings| settings.race_terms.pretends_card = false);
     let mut life = unpretended(small_soup()).build().unwrap();
@@ -126,7 +129,8 @@ fn a_large_busy_universe_starts_on_the_card() {
     assert_eq!(start(builtin("acorn").torus(4096, 4096)).engine(), Engine::Cpu);
     assert_eq!(start(Simulation::builder().soup(0.5, 1).soup_size(4096, 4096)).engine(), Engine::Gpu);
     let mut large = start(Simulation::builder().torus(4096, 4096).soup(0.5, 1).threads(1));
-    // The card is about as fast as one thread is assumed to be. If the CPU were given a trial, it would win.
+    // With these made-up times the GPU is as fast as `auto` estimates the CPU to be, though the CPU is really far
+    // faster. So if `auto` wasted time on measuring the CPU, it would leave the GPU and fail this test.
     COSTS.set([1, 200, 1]);
     large.expect_to_reach(u64::MAX);
     (0..6).for_each(|_| large.advance(24).unwrap());
@@ -148,11 +152,12 @@ fn the_cpu_steps_on_while_the_card_starts() {
     let with_thread = |builder| adjusted(with_card(builder), |settings| settings.race_terms.compiles_aside = true);
     let mut life = with_thread(builtin("glider").torus(400, 400)).build().unwrap();
     let start = live(&life);
-    // The glider is home after each lap, however many laps the other thread takes.
+    // Another thread compiles the GPU's shaders, which takes an unknown time. The glider returns to its start every
+    // 1,600 generations, so the expected cells are the same after any number of these advances.
     let has_moved = (0..1_000_000).any(|_| life.advance(1600).is_ok() && life.engine() == Engine::Gpu);
     assert!(has_moved && live(&life) == start && life.generation().is_multiple_of(1600));
 
-    // A universe may be dropped while its card is starting.
+    // Dropping a universe while another thread is still compiling its shaders must not panic or hang.
     let mut dropped = with_thread(small_soup().rule_named("B36/S245")).build().unwrap();
     dropped.expect_to_reach(u64::MAX);
     (0..2).for_each(|_| dropped.advance(3).unwrap());
@@ -168,7 +173,8 @@ fn a_slow_card_is_left_and_not_taken_again() {
     assert_eq!(pair.simulation.stats().submissions, submissions);
 }
 
-/// Futures are dropped after a few polls, and so in every stage of a move. An edit often follows.
+/// Each `advance` future is dropped after a random number of polls, so that moving the cells between the CPU and the
+/// GPU is interrupted at every stage. Sometimes a cell is then edited. The cells must stay right throughout.
 fn a_move_survives_edits_and_dropped_futures() {
     let mut reference = small_soup().engine(Engine::Reference).build().unwrap();
     let (mut life, mut rng) = (with_card(small_soup()).build().unwrap().into_universe(), fastrand::Rng::with_seed(1));
@@ -176,7 +182,7 @@ fn a_move_survives_edits_and_dropped_futures() {
     for goal in [Engine::Gpu, Engine::Cpu].repeat(4) {
         COSTS.set(if goal == Engine::Cpu { [1000, 10_000, 0] } else { [100_000, 1000, 0] });
         for round in 0.. {
-            // The later runs are left alone, so that the move is sure to be made.
+            // After 20 rounds the test stops interrupting and editing, so that the change of engine is sure to finish.
             let is_disturbed = round < 20;
             {
                 let mut run = pin!(life.advance(3));
@@ -231,7 +237,8 @@ fn on_the_plane_an_adapter_only_names_the_card() {
 }
 
 fn a_search_for_a_repeat_chooses_once() {
-    // Diehard vanishes at generation 130. The CPU's pretended time would move an ordinary run to the card.
+    // Diehard vanishes at generation 130. A plain run would move to the GPU before then, but a search for a cycle must
+    // stay on the engine that it starts on.
     let mut small = with_card(builtin("diehard").torus(301, 203)).build().unwrap();
     assert_eq!((find_cycle(&mut small, 999).unwrap(), small.engine()), (Some((1, 130)), Engine::Cpu));
     for (cap, engine) in [(10, Engine::Cpu), (u64::MAX, Engine::Gpu)] {
@@ -268,7 +275,7 @@ fn the_plane_goes_round_all_three_engines() {
     run_until_on(&mut pair, Engine::Sparse);
 }
 
-/// Two gliders that fly apart.
+/// Starts with two gliders that fly in opposite directions, so that the bounding box grows without limit.
 fn parting_gliders() -> Builder {
     let glider = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)];
     Simulation::builder().cells(glider.into_iter().flat_map(|(x, y)| [(x + 5, y + 5), (-x, -y)]))
@@ -308,7 +315,8 @@ fn a_full_card_is_reported_and_tried_again() {
         notes.len() == 1 && notes[0].contains("memory") && notes[0].ends_with("sparse engine is used"),
         "{notes:?}"
     );
-    // There is room now, but the wait before the next try is not over.
+    // Erasing the distant blinker lets the pattern fit in the GPU's memory, but `auto` must wait a while after a
+    // failure before it tries the GPU again.
     pair.write(far, &CellSet::new());
     (0..10).for_each(|_| pair.advance(4));
     assert_eq!(pair.simulation.engine(), Engine::Sparse);
@@ -316,7 +324,7 @@ fn a_full_card_is_reported_and_tried_again() {
 }
 
 fn a_card_that_cannot_start_is_reported() {
-    // With skipping off, HashLife has no trials.
+    // With `skip_settled` off, `auto` never tries HashLife, so the GPU is the only engine that it can try to move to.
     let mut life = adjusted(with_card(open_soup().skip_settled(false)), |settings| settings.device = None)
         .adapter("nonesuch")
         .build()

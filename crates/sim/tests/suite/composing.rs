@@ -1,4 +1,4 @@
-//! Universes made of parts: a patch of soup, and placed patterns.
+//! Tests of building a starting universe from parts: a rectangle of soup, and patterns placed at chosen positions.
 
 use gigalife_sim::{
     Builder, Engine, Pattern, Rule, Simulation, Topology,

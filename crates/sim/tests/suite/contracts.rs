@@ -61,7 +61,8 @@ fn saved_states_still_open() {
     }
 }
 
-/// The saved pictures hold a glider or a Brian's Brain spaceship on a torus. The array has no rule or grid of its own.
+/// Each picture in tests/saved must open with the rule, torus and cells that it was saved with. The NumPy array records
+/// no rule or grid, so the test supplies them.
 fn saved_arrays_and_pictures_still_open() {
     let folder = test_data("saved");
     let glider = [(1, 0, 1), (2, 1, 1), (0, 2, 1), (1, 2, 1), (2, 2, 1)];

@@ -1,4 +1,5 @@
-//! The ways in which the GPU engine saves dispatches, each checked against the reference.
+//! Tests that the GPU engine needs few compute dispatches on busy, small and twisted grids, and still gives right
+//! cells.
 
 use gigalife_gpu::engine::KernelConfig;
 use gigalife_sim::{Engine, Rule, Simulation, Topology};
@@ -19,7 +20,7 @@ pub fn all() -> Vec<Trial> {
 
 const DEPTH: u64 = 6;
 
-/// The tiles are 128×20 cells.
+/// Sets up the GPU engine with tiles of only 128×20 cells, so that a small grid has many tiles.
 fn in_small_tiles() -> Subject {
     let config = KernelConfig::new(1, 2, 16, DEPTH as u32, false);
     tweaked(Engine::Gpu, Tweaks { kernel_config: Some(config), ..Tweaks::default() })
@@ -35,7 +36,8 @@ fn dispatches_for(simulation: &mut Simulation, generations: u64) -> u64 {
     simulation.stats().dispatches - before
 }
 
-/// Advances both engines, compares them, and returns the dispatches that the GPU's steps took.
+/// Advances the GPU engine and the reference engine, asserts that their cells agree, and returns how many compute
+/// dispatches the GPU's stepping took.
 #[track_caller]
 fn checked_dispatches(pair: &mut Pair, generations: u64) -> u64 {
     let dispatches = dispatches_for(&mut pair.simulation, generations);
@@ -54,7 +56,8 @@ fn a_busy_grid_takes_one_dispatch_a_pass() {
     assert_eq!(checked_dispatches(&mut pair, 20 * DEPTH), 20);
 }
 
-/// The soup dies down to still cells. Stepping singly, the plans resume while some tiles are still changing.
+/// While nearly all tiles are changing, the GPU engine steps every tile and does not look for ones to skip. This soup
+/// dies down to still cells, so the engine must start to skip again, and in the end step no tile at all.
 fn a_grid_that_calms_down_is_planned_again() {
     let start = soup(Topology::torus(384, 100).unwrap(), "B/S234".parse().unwrap(), 1);
     let mut pair = Pair::new(&in_small_tiles(), start);
@@ -64,7 +67,7 @@ fn a_grid_that_calms_down_is_planned_again() {
     assert_eq!(pair.simulation.stats().tiles_stepped, stepped);
 }
 
-/// Under B34/S34 a soup never settles.
+/// The rule is B34/S34 because its soups never settle, so the engine cannot save dispatches by skipping generations.
 fn a_small_grid_takes_thousands_of_generations_a_dispatch() {
     let start = soup(Topology::torus(96, 96).unwrap(), "B34/S34".parse().unwrap(), 1);
     let (mut simulation, mut expected) = (by_default().build(start()), start().engine(Engine::Cpu).build().unwrap());
@@ -74,7 +77,8 @@ fn a_small_grid_takes_thousands_of_generations_a_dispatch() {
     assert!((10..=20).contains(&dispatches), "{dispatches}");
 }
 
-/// A rule that tells its neighbours apart shows a row or a column that is joined the wrong way round.
+/// A grid of up to 256×256 cells is stepped by a special shader that keeps it in one workgroup. The rule has no
+/// symmetry, so the cells come out wrong if that shader mixes up two directions where the edges wrap.
 fn a_whole_grid_may_have_any_size() {
     let lopsided = Rule::from_fn(|cells| cells.get(-1, -1) ^ cells.get(1, 0) ^ cells.get(0, 1));
     for (width, height) in [(1, 1), (2, 31), (128, 32), (127, 33), (5, 63), (129, 2), (255, 225), (256, 256)] {
@@ -99,7 +103,8 @@ fn a_settled_small_grid_sleeps() {
 }
 
 fn twisted_grids_take_deep_passes() {
-    // Day & Night keeps the corners busy, and the sides are no multiples of a word or of a tile.
+    // Under Day & Night the cells in the grid's corners keep changing, which tests how the edges join there. The sides
+    // are not multiples of 32 cells or of the tile size, so partly filled words and tiles are tested too.
     let grids =
         ["T141+70,45", "T141,45-3", "K141*,45", "K141,45*", "K142*+1,45", "K141,46*+1", "C141,45", "S141", "S6"];
     for (grid, rule) in grids.map(|grid| (grid, "B3678/S34678")).into_iter().chain([("S45", "345/2/4")]) {
@@ -118,8 +123,8 @@ fn a_rule_without_the_grids_symmetry_takes_single_steps() {
     }
 }
 
-/// The last row of tiles is one cell thick. So a lone cell that crosses the shifted edge lands in the row of tiles
-/// before it, far from any tile that has changed.
+/// The bottom row of tiles is only one cell high. A cell that leaves the top of this shifted torus passes through that
+/// row within one dispatch, so the engine must also wake the tile above it, far from any recent change.
 fn a_thin_last_tile_does_not_hide_a_twisted_edge() {
     let rises = Rule::from_fn(|cells| cells.get(0, 1));
     let start = || Simulation::builder().topology("T1280+640,101".parse().unwrap()).rule(rises).cells([(-300, -30)]);

@@ -79,7 +79,8 @@ fn grids(subject: &Subject) {
     }
 }
 
-/// The grid is just over three tiles a side, so some tiles touch one dead edge and some see it only in their halo.
+/// The grid has dead cells beyond its edges, and is three tiles and two cells a side. So some tiles touch an edge, and
+/// others have one only within their halo. Both kinds must keep the cells beyond the edge dead.
 fn walls_hold_in_every_tile(subject: &Subject) {
     let config = subject.build(Simulation::builder().topology(Topology::bounded(300, 9).unwrap())).kernel_config();
     let (width, height) = config.map_or((464, 256), |config| (config.tile_width(), config.tile_height()));
@@ -87,19 +88,22 @@ fn walls_hold_in_every_tile(subject: &Subject) {
     Pair::new(subject, soup(topology, Rule::life(), 1)).advance(24);
 }
 
-/// A glider that crosses a Klein bottle's twisted edge comes back mirrored, far from any tile that has changed.
+/// A glider that crosses a Klein bottle's twisted edge comes back in at the mirrored position. The engine has been
+/// skipping the empty tile there, and must start to step it.
 fn twisted_edges_wake_far_tiles(subject: &Subject) {
     let glider = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)].map(|(x, y)| (x - 700, y + 14));
     Pair::new(subject, || Simulation::builder().topology(":K2800*,40".parse().unwrap()).cells(glider)).advance(40);
 }
 
-/// As the soup dies, each pass steps fewer tiles. The population must stay right, also after an edit.
+/// As the soup dies down, the engine skips more and more tiles. The population must still include the cells of skipped
+/// tiles, also after an edit.
 fn counts_follow_a_dying_soup(subject: &Subject) {
     let rule: Rule = "B/S234".parse().unwrap();
     let mut pair = Pair::new(subject, soup(Topology::torus(1500, 400).unwrap(), rule, 1));
     (0..14).for_each(|_| pair.advance(1));
     pair.write(rect(0, 0, 1, 1), &[(0, 0)].into());
-    // When the generations per pass change from 1 to 2, the first pass steps every tile and the second almost none.
+    // Changing from advances of 1 generation to advances of 2 makes the engine step every tile once, and then skip
+    // almost all of them. The population must be right after both.
     [1, 2, 2].into_iter().for_each(|generations| pair.advance(generations));
 }
 
@@ -115,14 +119,15 @@ fn edits(subject: &Subject) {
     }
 }
 
-/// Tiles of blocks, blinkers and pulsars are being skipped when gliders cross their edges and corners.
+/// Gliders cross the edges and corners of tiles that hold only blocks, blinkers and pulsars. The engine has been
+/// skipping those tiles as settled, and must step them again in time for the collisions.
 fn gliders_wake_settled_ash(subject: &Subject) {
     let mut rng = Rng::with_seed(4);
     let shape = |name: &str| set(Pattern::builtin(name).unwrap().cells());
     let placed = |cells: &CellSet, (x, y): (i64, i64), (dx, dy): (i64, i64)| {
         cells.iter().map(|c| (x + dx * c.0, y + dy * c.1)).collect::<CellSet>()
     };
-    // On every engine, the first size leaves a very thin last tile where the torus wraps.
+    // On every engine, one side of the first torus is just over a multiple of the tile size, so its last tile is thin.
     for (width, height, rounds) in [(515, 523, 8), (931, 259, 4)] {
         let topology = Topology::torus(width, height).unwrap();
         let grid = topology.grid().unwrap();
@@ -158,9 +163,10 @@ fn gliders_wake_settled_ash(subject: &Subject) {
     }
 }
 
-/// Under these rules a lone cell moves at the speed of light, into tiles that the engine has been skipping.
+/// Each rule here copies one neighbour, so a lone cell moves one cell a generation, the fastest that a change can
+/// travel. The engine must wake each empty tile before the cell reaches it.
 fn light_crosses_a_quiet_grid(subject: &Subject) {
-    // An engine that does not skip gets a smaller grid, to save time. The cell still has to cross between its tiles.
+    // An engine that steps even empty tiles gets a smaller grid, to save time. The cell still crosses between tiles.
     let shrink = if subject.skips { 1 } else { 8 };
     for (dx, dy, width, height) in [(0, 1, 600, 3001), (-1, 0, 5000, 400), (1, -1, 1400, 1401)] {
         let (width, height) = (width / shrink, height / shrink);
@@ -192,14 +198,16 @@ fn counts_for_pictures(subject: &Subject) {
         let expected = (counted(&mut after.iter()), counted(&mut after.symmetric_difference(&before)));
         assert!(block_counts(&simulation, level, blocks).unwrap() == expected, "level {level}");
     }
-    // On a full grid every block has the highest possible count, which must not overflow into the next block's count.
+    // The engine counts the live cells in each square of 2^level cells a side. On a full grid each count is the highest
+    // possible, and must not overflow into the count that is stored beside it.
     let full = subject.build(Simulation::builder().topology(topology).soup(1.0, 1));
     for level in 0..=8 {
         assert_eq!(block_counts(&full, level, rect(0, 0, 2, 1)).unwrap().0, [1 << (2 * level); 2]);
     }
 }
 
-/// The cycle search restores snapshots, which each engine stores in its own layout, so every engine is tested.
+/// Finding where a cycle starts involves restoring snapshots of the cells. Each engine stores snapshots in its own
+/// layout, so this test runs on every engine.
 fn cycles(subject: &Subject) {
     let cycle = |builder, cap| find_cycle(&mut subject.build(builder), cap).unwrap();
     // A glider moves a cell diagonally in 4 generations, and so is home after 4 × lcm(width, height).
@@ -216,7 +224,8 @@ fn populations_ride_with_the_steps(subject: &Subject) {
         let mut pair = Pair::new(subject, || {
             Simulation::builder().rule(rule.parse().unwrap()).topology(topology.parse().unwrap())
         });
-        // The last patch is one cell that dies, so that populations are also reported while every tile is skipped.
+        // In the last round the grid is cleared except for at most one cell, which dies. Populations must still be
+        // reported when the engine has no tile left to step.
         for (generations, every, side) in [(300, 1, 30), (100, 7, 20), (170, 48, 40), (90, 25, 9), (200, 24, 1)] {
             let grid = pair.simulation.topology().grid().unwrap();
             let patch = random_rect(&mut rng, grid, side);
@@ -226,7 +235,8 @@ fn populations_ride_with_the_steps(subject: &Subject) {
     }
 }
 
-/// Blocks and blinkers fill the grid, so no tile needs stepping. A pentadecathlon then wakes only nearby tiles.
+/// Blocks and blinkers fill the grid, so an engine that skips settled tiles must step none. When a pentadecathlon is
+/// added, only the tiles near it may be stepped.
 fn settled_tiles_sleep(subject: &Subject) {
     let (width, height) = (
         2560,
@@ -259,7 +269,8 @@ fn settled_tiles_sleep(subject: &Subject) {
     assert!(!subject.skips || (passes..=6 * passes).contains(&stirred), "{stirred} tiles in {passes} passes");
 }
 
-/// A run must end on a whole generation even if passes are queued when its callback returns false or panics.
+/// A progress callback can stop a run by returning false or by panicking, while more work is already queued. Either
+/// way, all the cells must be left at the generation that the callback was last told.
 fn a_stop_lands_on_a_whole_generation(subject: &Subject) {
     let start = || builtin("glider").torus(150, 100);
     let mut simulation = subject.build(start());
@@ -273,7 +284,7 @@ fn a_stop_lands_on_a_whole_generation(subject: &Subject) {
         let run = std::panic::AssertUnwindSafe(|| simulation.advance_while(1 << 40, keep_going).unwrap());
         assert_eq!(std::panic::catch_unwind(run).ok(), (!panics).then_some(false));
         assert_eq!(simulation.generation(), asked);
-        // The glider returns to its start every 1,200 generations, so the reference only has to run the remainder.
+        // The glider returns to its start every 1,200 generations, so the reference engine can leave out whole laps.
         let mut expected = start().engine(Engine::Reference).build().unwrap();
         expected.advance(simulation.generation() % 1200).unwrap();
         assert!(simulation.generation() > before && live(&simulation) == live(&expected));
@@ -312,7 +323,8 @@ fn corner_towards(grid: Rect, (dx, dy): (i64, i64)) -> (i64, i64) {
 
 const DIAGONALS: [(i64, i64); 4] = [(1, 1), (-1, 1), (1, -1), (-1, -1)];
 
-/// Each run has a single object, so only its crossing can wake the tile on the other side of the edge.
+/// Each run sends one small object across a shifted or flipped edge of an otherwise empty grid. Nothing else can wake
+/// the tile where the object arrives, so the cells are wrong if the engine wakes the wrong tile.
 fn sparse_crosses_every_twisted_edge() {
     let subject = tweaked(Engine::Sparse, Tweaks::default());
     let far_shifted = [":T940+400,520", ":T940,520-200"].map(|grid| grid.parse().unwrap());
@@ -327,8 +339,8 @@ fn sparse_crosses_every_twisted_edge() {
             let on_edge = if dx == dy { (x - 100 * dx, y) } else { (x, y - 100 * dy) };
             for (x, y) in [(x, y), on_edge] {
                 check("B3/S23", &glider_at((x - dx, y - dy), (dx, dy)), 20);
-                // Under B1/S every neighbour of the lone cell is born. B017/S1 has B0, so it is run as two rules that
-                // alternate between even and odd generations.
+                // Under B1/S a lone cell spreads in all directions at the speed of light. B017/S1 is tested too because
+                // engines run a B0 rule as two rules, one for even generations and one for odd.
                 check("B1/S", &[(x - dx, y - dy)], 4);
                 check("B017/S1", &[(x - dx, y - dy)], 4);
             }
@@ -336,7 +348,8 @@ fn sparse_crosses_every_twisted_edge() {
     }
 }
 
-/// A hexagonal rule changes when it is flipped or turned, so it takes deep passes only on a shifted torus.
+/// The CPU engine steps 24 generations at a time across a flipped edge only if flipping leaves the rule unchanged. A
+/// hexagonal rule is changed by a flip, so on such grids it must be stepped one generation at a time.
 fn twisted_grids_take_deep_passes_if_the_rule_is_symmetric() {
     let subject = Subject { skips: false, ..tweaked(Engine::Cpu, Tweaks::default()) };
     for topology in twisted_grids(90, 50) {
@@ -394,7 +407,8 @@ fn threads_and_abandoned_passes_change_nothing() {
     }
 }
 
-/// Each pass is split into several submissions, and the test abandons one part of the way through.
+/// The GPU's work for one step of the whole grid is split over several submissions, and the test stops the run between
+/// two of them. The half-finished step must not corrupt the cells.
 fn a_large_grid_is_exact_in_the_default_kernel() {
     let mut pair = Pair::new(
         &tweaked(Engine::Gpu, Tweaks { slices_passes: true, ..Tweaks::default() }),
@@ -417,7 +431,8 @@ fn long_rows_fold() {
     }
 }
 
-/// Does one short slice of stepping, which may leave a pass unfinished, and returns the generations completed.
+/// Starts to advance by `limit` generations but stops at the first chance, perhaps with only some tiles stepped.
+/// Returns the number of whole generations that were completed.
 fn advance_some(simulation: &mut Simulation, limit: u64) -> Result<u64> {
     let (start, mut is_first) = (simulation.generation(), true);
     simulation.advance_while(limit, |_| std::mem::take(&mut is_first))?;

@@ -28,8 +28,9 @@ fn faults_are_errors() {
     }
 }
 
-/// Each operation runs once to leave a valid result in the readback buffers. It is then repeated with each of its
-/// submissions dropped in turn, and the stale result must not pass for a new one.
+/// Some drivers drop submitted work without an error. Each operation first runs normally, which leaves a valid result
+/// in the readback buffers. It then runs with each of its submissions dropped in turn, and must fail rather than return
+/// that old result.
 fn any_submission_that_is_lost_in_silence_is_an_error() {
     type Operation = fn(&mut Simulation) -> gigalife_sim::Result<()>;
     let (both, copies) = (&[Loss::Everything, Loss::Work][..], &[Loss::Everything][..]);

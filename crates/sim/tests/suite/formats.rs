@@ -122,7 +122,8 @@ fn any_amount_of_comments_reads_back() {
 }
 
 fn what_is_written_streams_back_on_the_plane_too() {
-    // Each cell lies in a tile of its own, and there are more tiles than the loader passes to the engine in one batch.
+    // The loader hands cells to the engine in batches of 64×64 squares. These cells lie one to a square, and are too
+    // many for one batch.
     let (sandbox, cells) = (Sandbox::new(), (0..34_000).map(|n| (n % 200 * 64 - 6400, n / 200 * 64 - 5440)));
     let load = |name: &str| Simulation::builder().file(sandbox.path(name)).engine(Engine::Sparse);
     let pattern = Pattern::from_cells(cells).unwrap().with_name("dots");
@@ -136,7 +137,8 @@ fn what_is_written_streams_back_on_the_plane_too() {
             assert_eq!((loaded.rule(), loaded.topology()), (original.rule(), original.topology()), "{name}");
         }
     }
-    // The file's end is damaged, so a memory error shows that the engine got cells before the end was read.
+    // The file's last bytes are damaged. Getting a memory error, and not a syntax error, proves that the loader gave
+    // cells to the engine before it had read the whole file.
     for format in [Format::Rle, Format::Life106] {
         let mut bytes = written(&pattern, format);
         bytes.splice(bytes.len() - 2.., *b"?");
@@ -194,7 +196,8 @@ fn rows_that_golly_would_split_get_a_note() {
     }
 }
 
-/// The small memory limit forces the writers to work on parts of rows, and the macrocell writer to forget its nodes.
+/// Under a small memory limit, the file writers must handle long rows a piece at a time, and the macrocell writer must
+/// drop its table of nodes already written. The saved cells must be the same as with no limit.
 fn a_small_memory_limit_saves_the_same_cells() {
     let sandbox = Sandbox::new();
     let mut rng = Rng::with_seed(2);

@@ -66,7 +66,7 @@ fn hrot_with_b0_is_stored_as_other_b0_rules_are() {
     sample.advance(1).unwrap();
     assert_eq!(sample.population().unwrap(), 12);
 
-    // Some of the step counts are odd, so that passes start on both even and odd generations.
+    // A B0 rule runs differently on even and odd generations, so some of the advances are of odd length.
     let history = |text: &str, engine: Engine, grid: &str| {
         let start = random_cells(&mut Rng::with_seed(9), rect(-15, -12, 30, 24));
         let builder = on_reference(text).engine(engine).topology(grid.parse().unwrap()).cells(start);
@@ -131,7 +131,8 @@ fn a_vast_trail_is_left_out_of_the_count() {
     assert_eq!(glider.bounds().unwrap().map(|bounds| bounds.width()), Some(3));
 }
 
-/// Returns the next state of a cell whose neighbours are listed in reading order. Neighbours not listed are 0.
+/// Returns the next state, under the rule `text`, of a cell in `state`. `neighbours` lists the states around the cell
+/// row by row from the top left, and any that are left off its end are 0.
 fn next_state(text: &str, state: u8, neighbours: &[u8]) -> u8 {
     let mut states = neighbours.to_vec();
     states.resize(8, 0);
@@ -173,10 +174,11 @@ fn super_passes_on_trails_and_labels() {
 fn walls_kill_only_neighbours() {
     assert_eq!([1, 3, 7, 8, 11, 16].map(|state| next_state("LifeSuper", state, &[1, 1, 6])), [2, 4, 0, 0, 12, 0]);
     assert_eq!([0, 6].map(|state| next_state("LifeHistory", state, &[1, 1, 1, 6])), [1, 6]);
-    // On a hexagonal grid the north-east cell is not a neighbour, so a wall there kills nothing.
+    // State 6 of a History rule is a wall, which kills live cells beside it. In a hexagonal rule the north-east cell is
+    // not a neighbour, so a wall there kills nothing.
     assert_eq!([[1, 1, 6, 0], [1, 1, 0, 6]].map(|around| next_state("B2/S2HHistory", 1, &around)), [1, 2]);
-    // These rules keep every live cell unless a wall is beside it. Their counts do not reveal the neighbourhood, so the
-    // walls that kill must follow from the suffix `H` or `V` alone.
+    // Under these rules a live cell dies only if a neighbour is a wall (state 6). They survive on every count, so only
+    // the suffix `H` (hexagonal) or `V` (von Neumann) tells which cells are neighbours.
     let wall_at = |at: usize| std::array::from_fn::<u8, 8, _>(|index| if index == at { 6 } else { 0 });
     for (text, after) in [
         ("B/S012345678History", [2, 2, 2, 2, 2, 2, 2, 2]),
@@ -187,7 +189,8 @@ fn walls_kill_only_neighbours() {
     }
 }
 
-/// The expected cells are those that bgolly gives for the same file.
+/// A hexagonal MAP rule has a short form of 22 characters, but must be written in the full form of 86. The cells
+/// expected after 3 generations are those that Golly gives for the same file.
 fn a_hexagonal_map_rule_is_saved_with_all_its_bits() {
     let pattern: gigalife_sim::Pattern = include_str!("../../../../tests/cases/hex-map-22.rle").parse().unwrap();
     assert_eq!(pattern.rule().unwrap().to_string().len(), "MAP".len() + 86);

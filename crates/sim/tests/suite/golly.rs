@@ -104,8 +104,8 @@ fn random_rules_on_every_grid(engine: Engine) {
                 .soup(0.4, rng.u64(..))
                 .engine(Engine::Cpu);
             soup.build().unwrap().save(sandbox.path("a.rle")).unwrap();
-            // Saving rewrites the rule in gigalife's own spelling. Golly gets the original, so that a wrong rewrite
-            // shows.
+            // A saved file has gigalife's own spelling of the rule. The original spelling is put back for Golly, or
+            // else a mistake in gigalife's spelling would mislead both programs alike.
             let text = sandbox.read("a.rle");
             let field = text.lines().find_map(|line| line.split_once("rule = ")).unwrap().1;
             sandbox.write("a.rle", text.replace(field, &format!("{rule}{grid}")));
@@ -127,7 +127,8 @@ fn files_under(folder: &Path) -> Vec<PathBuf> {
     entries.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
 }
 
-/// Returns the Golly algorithm that runs a file, and whether it can write macrocell, which keeps positions.
+/// Returns the name of the Golly algorithm that runs this file, and whether that algorithm can save a macrocell file.
+/// Unlike Golly's RLE output, a macrocell file records the pattern's position.
 fn algorithm_for(file: &Path, rule: Rule) -> (&'static str, bool) {
     let name = rule.to_string();
     match name.matches('/').count() {
@@ -139,7 +140,7 @@ fn algorithm_for(file: &Path, rule: Rule) -> (&'static str, bool) {
     }
 }
 
-/// Whether two universes have the same cells in the same states.
+/// Whether two universes have the same cells in the same states. Without `has_position`, one may be shifted.
 fn agree(ours: &Simulation, theirs: &Simulation, has_position: bool) -> bool {
     if has_position && ours.engine() == Engine::HashLife {
         let [ours, theirs] = [ours, theirs].map(|simulation| {
@@ -161,7 +162,8 @@ fn is_macrocell(file: &Path) -> bool {
     file.to_string_lossy().trim_end_matches(".gz").ends_with(".mc")
 }
 
-/// Runs a macrocell file on HashLife, and any other on `subject`.
+/// Runs a pattern file in gigalife and in Golly, and returns whether the results agree. Unless `subject` names the GPU
+/// engine, gigalife uses HashLife for a macrocell file and the sparse engine for any other.
 fn agrees_with_golly(file: &Path, subject: &Subject) -> gigalife_sim::Result<bool> {
     let is_tree = is_macrocell(file);
     let engine = if is_tree { Engine::HashLife } else { Engine::Sparse };
@@ -177,32 +179,33 @@ fn agrees_with_golly(file: &Path, subject: &Subject) -> gigalife_sim::Result<boo
         _ => 60,
     })?;
     let (sandbox, output) = (Sandbox::new(), if has_position { "out.mc" } else { "out.rle" });
-    // Macrocell files run in one stride, because HashLife is very slow at one generation a step.
+    // Golly is told to run a macrocell file in one jump, because HashLife is very slow at one generation a step.
     let stride = if is_tree { 16 } else { 1 };
     let arguments = format!("-q -q -s /usr/share/golly/Rules/ -i {stride} -m {} -o {output} -a", ours.generation());
     sandbox.program("bgolly", &arguments).arg(algorithm).arg(file).output().unwrap();
     Ok(agree(&ours, &load(&sandbox.path(output)).topology(Topology::UNBOUNDED).build()?, has_position))
 }
 
-/// Every pattern in Golly's collection must agree state for state.
+/// Every pattern that ships with Golly is run in both programs, and each cell must end in the same state.
 fn the_collection() {
     all_agree(files_under(Path::new(COLLECTION)), &tweaked(Engine::Sparse, Tweaks::default()), 323);
 }
 
-/// Each rule needs a kernel of its own, so only some Life patterns are run unless `GIGALIFE_WHOLE_COLLECTION` is set.
-/// Most are on the plane, where the cells move to a new grid before every pass.
+/// Compares the GPU engine with Golly on Golly's own patterns. Each rule needs a shader compiled, which is slow, so
+/// only some Life patterns are run unless `GIGALIFE_WHOLE_COLLECTION` is set.
 fn the_collection_on_the_gpu() {
     let is_whole = std::env::var_os("GIGALIFE_WHOLE_COLLECTION").is_some();
     let (folder, step, least) = if is_whole { ("", 1, 295) } else { ("Life", 8, 12) };
     let mut files = files_under(&Path::new(COLLECTION).join(folder));
-    // The one file that is left out by name has a bounding box of 39 billion cells.
+    // The switch-engine file is left out because its bounding box of 39 billion cells is too large for the GPU.
     files.retain(|file| !is_macrocell(file) && !file.ends_with("switch-engine-ping-pong.rle"));
     files.sort();
     let subject = tweaked(Engine::Gpu, Tweaks { regrids_every_pass: true, ..Tweaks::default() });
     all_agree(files.into_iter().step_by(step).collect(), &subject, least);
 }
 
-/// JvN rules and ZIP archives must be refused by name, and at least `least` files must run.
+/// Asserts that gigalife and Golly agree on at least `least` of the files, and differ on none. A file may fail to load
+/// only if it is a script, or if the error says that JvN rules or ZIP archives are not supported.
 fn all_agree(files: Vec<PathBuf>, subject: &Subject, least: usize) {
     let (mut agreed, mut problems) = (0, Vec::new());
     for file in files {

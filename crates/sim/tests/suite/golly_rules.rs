@@ -1,4 +1,5 @@
-//! The reference agrees with Golly, state for state, under rules of each family that Golly 3.3 runs.
+//! Tests that gigalife's reference engine gives the same cells as Golly, under each family of rules that Golly 3.3
+//! runs.
 
 use fastrand::Rng;
 use gigalife_sim::{Engine, Pattern, Rule, Simulation, Topology};
@@ -32,8 +33,8 @@ fn shape(simulation: &Simulation) -> Vec<(i64, i64, u8)> {
     cells.iter().map(|&((x, y), state)| (x - left, y - cells[0].0.1, state)).collect()
 }
 
-/// Runs a soup of all the rule's states on the reference engine and in Golly, and asserts that they agree. Golly gets
-/// the rule as `spelling`, with `file` as its rule file. Returns whether any cell is left.
+/// Runs a soup under `rule` on the reference engine and in Golly, and asserts that they agree. Golly is given
+/// `spelling` as the rule's name, and `file` as the text of its rule file. Returns whether any cell survived.
 fn agrees(rng: &mut Rng, rule: Rule, spelling: &str, algorithm: &str, file: Option<&str>) -> bool {
     let start = || Simulation::builder().rule(rule).engine(Engine::Reference);
     let (mut ours, sandbox) = (start().build().unwrap(), Sandbox::new());
@@ -93,7 +94,8 @@ fn wolfram() {
 fn map_rules_of_each_length() {
     let mut rng = Rng::with_seed(8);
     for length in [6, 22, 22, 86] {
-        // A MAP string that starts with B has no birth on zero neighbours.
+        // A MAP rule is its transition table in base64. A first digit of B makes the table's first bit 0, so that empty
+        // space stays empty.
         let data: String = std::iter::once('B').chain((2..length).map(|_| rng.alphanumeric())).collect();
         for (ending, algorithm) in [("", "QuickLife"), ("", "HashLife"), ("/3", "Generations")] {
             let text = format!("MAP{data}w{ending}");

@@ -1,5 +1,5 @@
-//! The GPU engine on the plane, tubes and strips, where its grid has to follow the cells. It also takes the tests in
-//! `plane.rs`.
+//! Tests of the GPU engine on universes that are infinite in one direction or both. The engine keeps the cells on a
+//! finite grid, which it must replace as they spread. The tests in `plane.rs` run on this engine too.
 
 use fastrand::Rng;
 use gigalife_gpu::{Loss, engine::KernelConfig};
@@ -25,7 +25,7 @@ pub fn all() -> Vec<Trial> {
         verify_finds_a_wrong_cell[Need::Gpu],
         a_copy_that_is_lost_in_silence_is_an_error[Need::Gpu],
     ];
-    // Kernels compile slowly, so each family of rules meets only some of the topologies.
+    // Shaders compile slowly, so each family of rules is tested on only some of the topologies.
     for (rule, topology) in [
         ("B3/S23", ":T0,37"),
         ("B3/S23", ":P301,0"),
@@ -51,7 +51,8 @@ fn usual() -> Subject {
     Subject { name: "gpu".into(), needs: &[Need::Gpu], ..tweaked(Engine::Gpu, Tweaks::default()) }
 }
 
-/// The cells move to a tight grid of several bands before every pass.
+/// Sets up the GPU engine to copy the cells to a new, barely large enough grid every few generations. The grid is also
+/// split over several small textures. Both make rarely used code run all the time.
 pub fn moving() -> Subject {
     let tweaks = Tweaks {
         kernel_config: Some(KernelConfig::new(1, 4, 16, 12, false)),
@@ -66,12 +67,13 @@ fn grid_of(simulation: &Simulation) -> Rect {
     simulation.gpu_plane().unwrap().grid().unwrap()
 }
 
-/// A lone cell at the origin, which moves by (`dx`, `dy`) in each generation.
+/// Starts with a lone cell at the origin, under a rule that moves it by (`dx`, `dy`) in each generation.
 fn light(dx: i32, dy: i32) -> Builder {
     Simulation::builder().rule(Rule::from_fn(|cells| cells.get(-dx, -dy))).cells([(0, 0)])
 }
 
-/// The cells lie across multiples of 2^37, where the words of a digest's coordinates carry.
+/// Compares a soup of all the rule's states with the reference engine. The soup straddles the coordinate -2^37, so that
+/// the shader that hashes the cells must carry between the 32-bit halves of a coordinate.
 fn states_are_exact(rule: &str, topology: &str) {
     let (rule, topology): (Rule, _) = (rule.parse().unwrap(), topology.parse().unwrap());
     let mut pair = Pair::new(&moving(), || Simulation::builder().rule(rule).topology(topology));
@@ -86,7 +88,8 @@ fn states_are_exact(rule: &str, topology: &str) {
     assert!(pair.simulation.population().unwrap() > 0);
 }
 
-/// Every cell within range of a live one is born, so a band round a tube widens at the speed of light.
+/// Under these rules a ring of live cells round an infinite tube widens at the speed of light. The GPU's finite grid
+/// must always be enlarged before the cells reach its ends.
 fn light_never_meets_an_edge() {
     for (rule, range, skips) in [("B12345678/S012345678", 1, false), ("R8,C0,M1,S1..289,B1..289,NM", 8, true)] {
         let start = Simulation::builder().rule(rule.parse().unwrap()).topology(":T40,0".parse().unwrap());
@@ -106,16 +109,18 @@ fn the_grid_follows_a_spaceship_and_shrinks() {
     assert_eq!(live(&simulation), [(12_000, -12_000)].into());
     assert!(grid_of(&simulation).area() <= 2 * first.area(), "{}", grid_of(&simulation));
 
-    // A limit that holds one grid of the usual size, but not two, makes the grids smaller.
+    // Moving the cells needs an old grid and a new one at once. This memory limit holds only one grid of the usual
+    // size, so the engine must use smaller ones.
     let mut cramped = usual().build(light(1, -1).memory_limit(first.area() as u64 / 3));
     cramped.advance(3000).unwrap();
     assert_eq!(live(&cramped), [(3000, -3000)].into());
 
-    // The oscillator never sleeps, and stays far from every edge of the wide grid.
+    // Two distant cells widen the grid and then die. The grid must shrink again, although the oscillator that remains
+    // keeps changing and never comes near an edge.
     let mut simulation = usual().build(builtin("pentadecathlon"));
     let cells = live(&simulation);
     [-20_000, 20_000].into_iter().for_each(|x| simulation.set_alive((x, 0), true).unwrap());
-    // A dead cell needs no room.
+    // Setting a distant cell to dead must not enlarge the grid.
     simulation.set_alive((1 << 60, 0), false).unwrap();
     assert!(grid_of(&simulation).width() > 40_000);
     simulation.advance(2400).unwrap();
@@ -128,7 +133,8 @@ fn a_settled_pattern_reaches_any_generation() {
     let pulsar = live(&simulation);
     simulation.advance(3 << 50).unwrap();
     assert_eq!(live(&simulation), pulsar);
-    // An edit ends the certainty that no cell will leave the grid.
+    // The engine stopped watching the grid's edges when the pulsar proved periodic. After a glider is added, it must
+    // watch them again.
     let glider = set(Pattern::builtin("glider").unwrap().cells());
     let at = |way: i64| CellSet::from_iter(glider.iter().map(|(x, y)| (x + way, y + way)));
     simulation.write_rect(rect(1900, 1900, 3, 3), at(1900)).unwrap();
@@ -151,7 +157,7 @@ fn running_out_of_memory_loses_nothing() {
             error.kind() == ErrorKind::Limit && error.is_outgrown && error.to_string().contains("256.0 KiB"),
             "{error}"
         );
-        // The run ends only when the cells have come to the edge of the last grid that fits.
+        // The memory error may come only when the row has reached the edge of the largest grid within the limit.
         assert_eq!(simulation.generation() as i64, grid_of(&simulation).right - 1);
         assert_eq!(live(&simulation), row(simulation.generation()));
     }
@@ -182,7 +188,8 @@ fn a_run_stops_at_the_end_of_the_plane() {
     assert_eq!((simulation.generation(), live(&simulation)), (50, [(last, -50)].into()));
 }
 
-/// The search for cycles compares the snapshots and fingerprints of generations that may be on different grids.
+/// The GPU engine moves the plane's cells from one finite grid to another. Equal cells must give equal snapshots and
+/// hashes on any such grid, or else the search for cycles would miss a repeat.
 fn snapshots_do_not_depend_on_the_grid() {
     let (mut travelled, placed) = (moving().build(light(1, -1)), usual().build(light(1, -1).cells([(700, -700)])));
     let (start, first) = (travelled.snapshot().unwrap(), block_on(travelled.fingerprint()).unwrap());
@@ -192,7 +199,8 @@ fn snapshots_do_not_depend_on_the_grid() {
     let [here, there] = [&travelled, &placed].map(|simulation| block_on(simulation.fingerprint()).unwrap());
     assert!(here == there && here != first);
 
-    // No grid could hold both the old cells and the new.
+    // The snapshot's cells are so far from the current ones that no grid could cover both, so restoring it must replace
+    // the grid and not enlarge it.
     let far = usual().build(light(1, -1).cells([(1 << 50, 5), ((1 << 50) + 5000, -90)]));
     restore_from(&mut travelled, &far).unwrap();
     assert_eq!(travelled.summary().unwrap(), far.summary().unwrap());
@@ -209,7 +217,8 @@ fn long_rows_move_between_folded_grids() {
     }
 }
 
-/// A patch is centred, so its width decides where in a texel it starts.
+/// The GPU stores 128 cells in a texel. A soup is centred on the origin, so these widths make its left edge fall at
+/// different places within a texel.
 fn soups_start_at_any_cell() {
     for (width, height, grid) in
         [(16, 16, ""), (256, 9, ""), (449, 150, ""), (1001, 7, ":T0,40"), (590, 99, ":T600,100")]
@@ -219,7 +228,8 @@ fn soups_start_at_any_cell() {
     }
 }
 
-/// The views reach past the grid, lie wholly off it, and have blocks that are far larger than it.
+/// The GPU engine must draw the same picture as the sparse engine on the CPU. Some views reach past the finite grid
+/// that holds the GPU's cells, some miss it, and some are zoomed out until it is smaller than a pixel.
 fn pictures_match_those_of_the_host() {
     let blocks = |simulation: &Simulation, centre: (i64, i64), level: i32| {
         let camera = Camera::placed(simulation.topology(), [90, 70], centre.into(), [0.0; 2], 1.3 / 2f64.powi(level));
@@ -254,7 +264,8 @@ fn pictures_match_those_of_the_host() {
     }
 }
 
-/// The window may draw between a move and the end of the next pass, and must not show still lifes as changed.
+/// Pictures can highlight the cells that have just changed. Copying the cells to a new grid is not a change, so a
+/// picture drawn straight after the copy must not highlight still lifes.
 fn a_move_changes_no_cell_in_a_picture() {
     let blocks = cells_of(rect(0, 0, 9, 9)).flat_map(|(x, y)| cells_of(rect(130 * x, 50 * y, 2, 2)));
     let subject = tweaked(Engine::Gpu, Tweaks { slices_passes: true, ..moving().tweaks });
@@ -272,7 +283,8 @@ fn verify_finds_a_wrong_cell() {
     assert_eq!((difference.generation(), difference.cell()), (140, (900, 9).into()));
 }
 
-/// Each submission of a move is dropped in turn.
+/// Copying the cells to a new grid takes several GPU submissions. Each is dropped in turn, as a faulty driver might do,
+/// and the run must then fail with a device error.
 fn a_copy_that_is_lost_in_silence_is_an_error() {
     for lost in 0.. {
         let tweaks = Tweaks { has_own_device: true, longest_side: None, ..moving().tweaks };

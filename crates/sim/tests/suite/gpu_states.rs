@@ -1,4 +1,4 @@
-//! The GPU engine under rules with more states or a longer range, state for state against the reference.
+//! Tests that the GPU engine agrees with the reference engine under rules with over two states or a range above 1.
 
 use fastrand::Rng;
 use gigalife_sim::{Engine, Rect, Rule, Simulation, Topology};
@@ -9,8 +9,8 @@ use gigalife_testing::{
 
 const BOSCO: &str = "R5,C0,M1,S34..58,B34..45,NM";
 
-/// Each case is the name of an engine setup (a `Subject`), a rule and a grid. Kernels compile slowly, so each code path
-/// is covered about once.
+/// Each case names a setup of the GPU engine from `subjects()`, a rule and a grid. Shaders compile slowly, so the list
+/// covers each code path about once, and not every combination.
 const SOUPS: &[(&str, &str, &str)] = &[
     ("gpu", "/2/3", "T256,100"),
     ("gpu", "WireWorld", "P150,97"),
@@ -69,8 +69,8 @@ fn rule_named(name: &str) -> Rule {
     match name {
         "a tree" => rule_of_file(&random_tree(&mut Rng::with_seed(1), true)),
         "a wide tree" => rule_of_file(&wide_tree()),
-        // At this range all cells have similar neighbour counts. Births are on alternate bands of 32 counts, so that
-        // small differences still matter.
+        // At range 500 all the cells of a soup have similar neighbour counts. The rule switches between birth and no
+        // birth every 32 counts, so that even a small miscount changes some cells.
         "a vast diamond" => {
             let births: Vec<String> = (235_000..265_000).step_by(64).map(|at| format!("{at}-{}", at + 31)).collect();
             format!("R500,C2,S0,B{},NN", births.join(",")).parse().unwrap()
@@ -115,7 +115,8 @@ fn soups_and_edits_are_exact(subject: &Subject, rule: Rule, grid: &str) {
     pair.advance(1);
     let after = states(pair.reference());
     assert!(before != after && after.contains(&1) && after.contains(&0), "the soup shows too little");
-    // Block coordinates are counted from the grid's top-left corner.
+    // The engine counts live and changed cells in 8×8 squares for pictures, and numbers the squares from the grid's
+    // top-left corner.
     let whole = rect(0, 0, grid.width(), grid.height());
     let blocks = rect(0, 0, grid.width().div_ceil(8), grid.height().div_ceil(8));
     let counts = |is_counted: &dyn Fn(usize) -> bool| {
@@ -139,7 +140,8 @@ fn soups_and_edits_are_exact(subject: &Subject, rule: Rule, grid: &str) {
     let expected = states(pair.reference());
     assert!(states(&copies.simulation) == expected && states(copies.reference()) == expected);
 
-    // Filling with a two-state soup must clear the bit planes of the higher states.
+    // Each bit of a cell's state is stored separately. Filling the grid with a two-state soup must also clear the
+    // higher bits.
     fill_with_soup(&mut pair.simulation, 0.5, 3).unwrap();
     fill_with_soup(pair.reference(), 0.5, 3).unwrap();
     pair.compare();
@@ -167,7 +169,8 @@ fn a_wire_sleeps_until_a_signal_comes(subject: &Subject) {
     assert_eq!(tiles_stepped(&mut pair, 12), 0);
 }
 
-/// Every cell within the range of a live one is born, so the front moves at the speed of light until all is still.
+/// Every cell within 8 of a live one is born, so the live area grows by 8 cells a generation until it fills the torus.
+/// Tiles must be stepped when the growth reaches them, and none once the torus is full.
 fn a_long_range_wakes_the_tiles_that_it_reaches(subject: &Subject) {
     let builder = || Simulation::builder().torus(40, 1200).rule("R8,C0,M1,S1..289,B1..289,NM".parse().unwrap());
     let mut pair = Pair::new(subject, builder);
@@ -196,13 +199,13 @@ fn colours_are_summed_at_every_level(subject: &Subject) {
     }
 }
 
-/// The GPU kernel sums a neighbourhood as horizontal runs of cells, up to a limit. In a chequerboard neighbourhood
-/// every cell is a run of its own, which exceeds the limit.
+/// The GPU shader sums a neighbourhood as horizontal runs of cells, and allows only so many runs. In a large
+/// chequerboard neighbourhood each cell is a run, so the GPU must refuse the rule and `auto` must use the CPU.
 fn too_many_runs_go_to_the_cpu() {
     let builder = || Simulation::builder().torus(9, 9).rule(rule_named("R120,C2,S6-9,B7-8,NB"));
     let error = builder().engine(Engine::Gpu).build().unwrap_err().to_string();
     assert!(error.contains("Engine::Cpu"), "{error}");
-    // Naming an adapter asks `auto` for the GPU.
+    // Naming an adapter, even with an empty name, makes the `auto` engine try the GPU first.
     let simulation = builder().adapter("").build().unwrap();
     assert_eq!(simulation.engine(), Engine::Cpu);
     assert!(simulation.notes().iter().any(|note| note.contains("too many separate runs")));

@@ -57,8 +57,8 @@ fn the_memory_limit_leaves_a_whole_generation() {
 }
 
 fn chaos_may_fill_the_store_again_and_again() {
-    // A chaotic pattern fills HashLife's memory again and again. Its nodes are new each time, so the run is making
-    // progress and must not be stopped with a memory error.
+    // HashLife gives a memory error if it keeps discarding and recomputing the same nodes. A chaotic pattern also fills
+    // its memory again and again, but with new nodes each time, so this run must not get that error.
     let mut chaos = on(Engine::HashLife, exploding().memory_limit(32 << 20));
     while chaos.stats().tiles_stepped < 2 << 20 {
         chaos.advance(64).unwrap();
@@ -69,7 +69,8 @@ fn a_stop_lands_on_a_whole_generation() {
     let (mut simulation, mut polls) = (on(Engine::HashLife, exploding()), 0..15);
     assert!(!simulation.advance_while(1 << 40, |_| polls.next().is_some()).unwrap());
     agrees_with_sparse(&simulation);
-    // HashLife must drop the interrupted jump, which would overshoot these three generations.
+    // The run above was stopped in the middle of a long jump. HashLife must not resume that jump, which would go far
+    // past these three generations.
     simulation.advance(3).unwrap();
     agrees_with_sparse(&simulation);
 }
@@ -123,10 +124,11 @@ fn a_change_of_stride_keeps_what_was_learnt() {
     assert!(work_of(1 << 40) < first / 4);
 }
 
-/// `verify` compares the cells after ever longer strides. The first five end at generation 148. The sixth must be a
-/// single jump to 404, so a fault in between goes unseen.
+/// On HashLife, `verify` must also check long jumps, and not only short advances. Its first five advances end at
+/// generation 148 and the sixth should jump straight to 404, which the test detects by injecting faults.
 fn verify_tries_deep_jumps() {
-    // The injected cell is isolated and dies in the next generation, so the fault is seen only where a stride ends.
+    // The injected wrong cell is isolated and dies in the next generation. So `verify` finds it only if it compares the
+    // cells at exactly `generation`.
     let ends_at = |generation| {
         let mut faulty = on(Engine::HashLife, builtin("glider"));
         sabotage(&mut faulty, generation, Point::new(5000, -9)).unwrap();
@@ -142,7 +144,8 @@ fn verify_tries_deep_jumps() {
     );
 }
 
-/// Builds a universe on `auto`, for which a generation counts as 1 ms on `sparse` and `MICROSECONDS` on HashLife.
+/// Builds a universe on the `auto` engine with made-up timings: a generation takes 1 ms on the sparse engine, and
+/// `MICROSECONDS` on HashLife.
 fn on_auto<const MICROSECONDS: u64>(builder: Builder) -> Simulation {
     let cost = |engine| Duration::from_micros(if engine == Engine::HashLife { MICROSECONDS } else { 1000 });
     tweaked(Engine::Auto, Tweaks { generation_cost: Some(cost), ..Tweaks::default() }).build(builder)

@@ -1,4 +1,4 @@
-//! Tests of the step kernel in the configurations that real cards use.
+//! Tests of the stepping shader with the tile sizes and other settings that it is given on real graphics cards.
 
 use gigalife_core::Result;
 use gigalife_gpu::engine::{Card, KernelConfig, Vendor};
@@ -10,7 +10,8 @@ pub fn all() -> Vec<Trial> {
         a_kernel_wider_than_its_subgroup_falls_back[Need::Subgroups],
         a_rejected_shader_leaves_the_device_usable[Need::Gl],
     ];
-    // NVIDIA's candidates cover every tile size, and rules compiled to both two-input and three-input logic gates.
+    // All the shader configurations that are tried on NVIDIA cards are tested, since they cover every tile size and
+    // both ways of compiling a rule to logic gates. For other makers only the defaults are tested.
     let card = |vendor, subgroup_size| Card { vendor: Some(vendor), subgroup_size, ..Card::default() };
     let mut configs = card(Vendor::Nvidia, subgroup_size()).candidates();
     for vendor in Vendor::ALL {
@@ -36,7 +37,7 @@ fn a_candidate_is_exact_and_lets_tiles_sleep(config: KernelConfig) {
     let depth = u64::from(config.depth);
     pair.advance(3 * depth + 1);
 
-    // Only the corner tile is awake, until the glider wraps around to the opposite corner.
+    // A glider leaves the torus at its top-left corner. It must wake the empty tile in the opposite corner.
     let glider = [(1, 2), (0, 1), (2, 0), (1, 0), (0, 0)].map(|(x, y)| (grid.x() + 14 + x, grid.y() + 14 + y));
     pair.write(grid, &glider.into());
     pair.advance(96);
@@ -58,7 +59,8 @@ fn a_kernel_wider_than_its_subgroup_falls_back() {
     pair.advance(20);
 }
 
-/// The shader is valid, but GLSL cannot sample one texture with two samplers.
+/// The test's shader is valid WGSL, but the GL backend rejects it because GLSL cannot sample one texture with two
+/// samplers. The same device must still run a simulation afterwards.
 fn a_rejected_shader_leaves_the_device_usable() {
     let source = "
         @group(0) @binding(0) var picture: texture_2d<f32>;

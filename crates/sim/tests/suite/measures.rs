@@ -8,8 +8,8 @@ use gigalife_testing::*;
 
 const BOSCO: &str = "R5,C0,M1,S34..58,B34..45,NM";
 
-/// Each case is the name of an engine setup (a `Subject`), a rule and a grid. Kernels compile slowly, so each code path
-/// is covered about once.
+/// Each case names an engine and its settings, a rule and a grid. Shaders compile slowly, so the list covers each code
+/// path about once, and not every combination.
 const CASES: &[(&str, &str, &str)] = &[
     ("gpu", "B3/S23", ":T301,203"),
     ("gpu", "B017/S1", ":T150,97"),
@@ -77,7 +77,8 @@ pub fn all() -> Vec<Trial> {
     all
 }
 
-/// Checks the engine's measurements against figures that are computed from the reference's live cells.
+/// Advances both engines. Every `every` generations, the tested engine's population, births, deaths, bounds and density
+/// must match figures worked out here from the reference engine's cells.
 fn measure_both(pair: &mut Pair, generations: u64, every: u64) {
     let mut found = pair.simulation.measure(generations, every).unwrap().into_iter();
     let reference = pair.reference();
@@ -103,7 +104,8 @@ fn measure_both(pair: &mut Pair, generations: u64, every: u64) {
     assert_eq!(found.next(), None);
 }
 
-/// Checks the digest of every generation against the reference's, if the engine counts digests.
+/// The GPU engine can hash its cells as it steps. If the tested engine does so, this advances both engines and compares
+/// the hash of every generation with the reference engine's.
 fn hash_both(pair: &mut Pair, generations: u64) {
     let has_states_on_plane = pair.simulation.topology().grid().is_none() && pair.simulation.rule().states() > 2;
     assert_eq!(pair.simulation.counts_digests(), pair.simulation.engine() == Engine::Gpu && !has_states_on_plane);
@@ -131,7 +133,7 @@ fn series_are_exact(subject: &Subject, rule: &str, grid: &str) {
     let field = pair.simulation.topology().grid().unwrap_or(rect(-40, -25, 80, 50));
     measure_both(&mut pair, 2, 1);
     for (generations, every) in [(12, 1), (17, 7), (50, 24), (5, 2)] {
-        // One patch is in a corner, where the edges meet.
+        // Two rectangles get random cells. The second is in the corner, so that cells cross both of the grid's edges.
         let patch = random_rect(&mut rng, field, 60);
         for patch in [patch, rect(field.x(), field.y(), field.width().min(25), field.height().min(25))] {
             pair.write(patch, &random_cells(&mut rng, patch));
@@ -144,7 +146,8 @@ fn series_are_exact(subject: &Subject, rule: &str, grid: &str) {
     pair.compare();
 }
 
-/// Blocks fill a diamond whose tips lie in tiles that are never stepped. A glider and a lone cell change the bounds.
+/// The bounding box must include cells in tiles that the engine skips. Still lifes fill a large diamond, whose tips set
+/// the box, while a glider and a dying cell change its right and bottom sides.
 fn sleeping_tiles_give_bounds(subject: &Subject) {
     let (across, down) = if subject.engine == Engine::Gpu { (600, 60) } else { (900, 500) };
     let mut cells = vec![(across + 90, down + 9)];
@@ -159,7 +162,8 @@ fn sleeping_tiles_give_bounds(subject: &Subject) {
     hash_both(&mut pair, 4);
 }
 
-/// In one generation, a full square of side 2^40 loses all but its corners, and gains a row along each side.
+/// In one generation, a full square of side 2^40 loses all but its corners, and gains a row along each side. The number
+/// of deaths does not fit in 64 bits.
 fn births_pass_64_bits() {
     let sandbox = Sandbox::new();
     let mut text = format!("[M2]\n{}\n", "********$".repeat(8));
@@ -194,7 +198,8 @@ fn a_lost_measure_is_a_fault() {
     assert_eq!(life.measure(10, 1).unwrap_err().kind(), gigalife_sim::ErrorKind::Device);
 }
 
-/// The grid's left edge is no multiple of 32, so the last cells of a texel share a run with the first of the next.
+/// The hash of the cells is built from runs of 32 cells that start at multiples of 32. This grid's left edge is no such
+/// multiple, so the run that holds the block extends into an empty tile, and must still be hashed.
 fn a_digest_has_the_runs_that_end_in_an_empty_tile() {
     let block = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(x, y)| (-550 + 508 + x, y));
     hash_both(

@@ -57,7 +57,7 @@ fn a_restless_auto_does_move() {
 fn rules(subject: &Subject) {
     let mut rng = Rng::with_seed(6);
     let centres = [0, -64, -464, 1_000_000_000_000, -3_999_999_999_999_999_000];
-    // The GPU compiles a kernel for each rule.
+    // The GPU engine gets fewer rules, because it must compile a shader for each.
     let count = if subject.engine == Engine::Gpu { 9 } else { 32 };
     for (family, centre) in centres.into_iter().cycle().take(count).enumerate() {
         let rule: Rule = if family < 4 { Rule::life() } else { random_rule(&mut rng, family).parse().unwrap() };
@@ -67,8 +67,8 @@ fn rules(subject: &Subject) {
     }
 }
 
-/// `B013568/S01` has B0, so it runs as two rules that alternate. The expected cells come from `sparse` on a torus that
-/// is too large for its edges to matter, because the reference engine would be too slow.
+/// Mixes random edits with advances of random lengths, under three rules of which one has B0. The reference engine
+/// would be too slow, so the expected cells come from the sparse engine on a torus too large to wrap.
 fn any_strides_and_edits(subject: &Subject) {
     let mut rng = Rng::with_seed(7);
     for (rule, longest) in [("B3/S23", 700), ("B013568/S01", 40), ("B3/S2-i34q", 400)] {
@@ -89,7 +89,8 @@ fn light_crosses_empty_space(subject: &Subject) {
     for (dx, dy) in [(0, 1), (-1, 0), (1, -1), (-1, -1), (1, 1)] {
         let rule = Rule::from_fn(|cells| cells.get(-dx, -dy));
         let mut simulation = subject.build(Simulation::builder().rule(rule).cells([(63, 64)]));
-        // A grid that is replaced at every pass takes too long over the last two.
+        // The two longest advances are left out if the GPU engine is set to replace its grid every few generations,
+        // which is slow.
         let strides = if subject.tweaks.regrids_every_pass { 4 } else { 6 };
         for generations in [1, 15, 64, 128, 3120, 4096].into_iter().take(strides) {
             simulation.advance(generations).unwrap();
@@ -135,7 +136,8 @@ fn a_stop_lands_on_a_whole_generation(subject: &Subject) {
             asked = now;
             now == before
         };
-        // Under `auto`, HashLife may reach the target in a single turn, before the callback can stop it.
+        // The run may also finish: `auto` can move to HashLife, which may jump to the end before the callback is asked
+        // again.
         let has_arrived = simulation.advance_while(1 << 60, keep_going).unwrap();
         let now = simulation.generation();
         assert!(now > before && now == if has_arrived { before + (1 << 60) } else { asked });

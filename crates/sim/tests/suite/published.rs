@@ -1,4 +1,5 @@
-//! Published results, and patterns on which users have reported faults in other Life programs.
+//! Tests against published facts about well-known patterns, and on patterns that have exposed bugs in other Life
+//! programs.
 
 use gigalife_sim::{Engine, ErrorKind, Simulation};
 use gigalife_testing::*;

@@ -70,7 +70,7 @@ fn arrays_hold_the_live_cells() {
         let life = Simulation::builder().torus(333, 150).soup(0.4, 2).engine(engine).build().unwrap();
         let cells = live(&life);
         for _ in 0..20 {
-            // Some of these rectangles reach beyond the grid.
+            // Some of the random rectangles reach beyond the grid, where cells must read as dead.
             let part = random_rect(&mut rng, rect(-200, -100, 400, 200), 300);
             let states: Vec<u8> = cells_of(part).map(|cell| cells.contains(&cell).into()).collect();
             assert_eq!(life.read_states(part).unwrap(), states);

@@ -82,7 +82,8 @@ fn mcell_rules_are_read_whole() {
     }
 }
 
-/// The expected cells come from applying each table here, a cell at a time, as MCell defines it.
+/// Runs random rule tables in the format of the program MCell. The expected cells come from this test's own
+/// cell-by-cell implementation of such tables.
 fn mcell_tables_run_as_they_are_defined() {
     let mut rng = Rng::with_seed(7);
     for flags in 0..8 {
@@ -134,7 +135,8 @@ fn long_ranges_limit_the_grid() {
     }
 }
 
-/// These files declare a size that is too large to read whole, and have more tiles than the loader's batch holds.
+/// The files' headers declare patterns so large that the loader passes their cells to the engine in several batches.
+/// The states must be the same as when a file is read whole.
 fn large_files_stream_with_their_states() {
     let sandbox = Sandbox::new();
     let body = format!("{}64$\n", "ABC61.".repeat(70)).repeat(70);

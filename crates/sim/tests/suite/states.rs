@@ -1,4 +1,5 @@
-//! Multi-state and long-range rules on the CPU engines, and tubes and strips, checked against the reference.
+//! Tests that the CPU engines agree with the reference engine under multi-state and long-range rules, and on grids that
+//! are infinite in one direction.
 
 use fastrand::Rng;
 use gigalife_cpu::simd::Simd;
@@ -85,11 +86,13 @@ fn on_the_plane(subject: &Subject) {
             assert!(start().engine(Engine::HashLife).build().unwrap_err().to_string().contains("range"));
             continue;
         }
-        // The generator is reseeded for each rule, so that skipping a rule on HashLife does not change later cells.
+        // Each rule gets a fresh random generator, so that every engine sees the same cells although HashLife leaves
+        // out some rules.
         let (mut pair, mut rng) = (Pair::new(subject, start), Rng::with_seed(2));
         scribble(&mut pair, &mut rng, rect(centre - 12, centre - 12, 24, 24));
         [1, 17, 24].into_iter().for_each(|generations| pair.advance(generations));
-        // The cells pass through a snapshot in the reference's layout, into a new engine.
+        // The cells are copied by snapshot to the reference engine and from there to a new engine, which must lose no
+        // state.
         let mut copy = start().engine(Engine::Reference).build().unwrap();
         restore_from(&mut copy, &pair.simulation).unwrap();
         pair.simulation = subject.build(start());
@@ -99,8 +102,8 @@ fn on_the_plane(subject: &Subject) {
     }
 }
 
-/// The ranges lie on both sides of the CPU kernel's thresholds: counts need 16 bits from range 8 and 32 bits from range
-/// 128, and from range 25 a tile's input is gathered from several 512-cell windows.
+/// The ranges lie on both sides of the points where the CPU engine changes method: it counts neighbours in 16 bits from
+/// range 8 and in 32 bits from range 128, and from range 25 it loads a tile's halo in several pieces.
 fn long_ranges_cross_tiles_and_narrow_tori() {
     let mut rng = Rng::with_seed(3);
     for (range, shape, grid) in [
@@ -115,7 +118,8 @@ fn long_ranges_cross_tiles_and_narrow_tori() {
         (300, 'M', ":T620,600"),
     ] {
         let topology: Topology = grid.parse().unwrap();
-        // Three in eight cells are in state 1. The rule's thresholds lie at the mean count, so any miscount shows.
+        // Three in eight of the random cells are alive. The rule's limits for birth and survival are put at the mean
+        // neighbour count, so that even a small miscount changes some cells.
         let cells = match shape {
             'M' => (2 * range + 1) * (2 * range + 1),
             'N' => 2 * range * (range + 1) + 1,
@@ -173,7 +177,8 @@ fn trees_keep_states() {
     }
 }
 
-/// In WireWorld no cell is born or dies, so every change is one of state.
+/// Engines count the live and the changed cells in each square of a picture. WireWorld cells never become or leave
+/// state 0, so this checks that a change between other states counts as a change.
 fn pictures_count_states() {
     let (rule, area) = ("WireWorld".parse().unwrap(), rect(-300, -70, 520, 140));
     let before = random_states(&mut Rng::with_seed(6), rule, area);

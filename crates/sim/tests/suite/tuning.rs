@@ -1,4 +1,5 @@
-//! Tuning beside a run. Real kernels are compiled, checked and run, but their times are counted and not measured.
+//! Tests of tuning, in which the GPU engine tries other configurations of its shader during a long run and moves to the
+//! fastest. The shaders really run, but their timings are made up, so no test depends on the machine's speed.
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
@@ -37,8 +38,8 @@ const HARDLY_FASTER: KernelConfig = with_rows(6);
 const FASTER: KernelConfig = with_rows(5);
 const CRASHING: KernelConfig = with_rows(7);
 
-/// These kernels' passes are deeper than the 32 cells of halo at a tile's sides. Life seldom carries a change that far
-/// in 48 generations, so the second is wrong only under a faster rule.
+/// This shader configuration and the next are wrong on purpose: they step more generations at a time than their halo of
+/// 32 cells allows. The next steps only 48, which gives wrong cells only under rules that spread faster than Life.
 const WRONG: KernelConfig = KernelConfig::new(1, 3, 128, 160, false);
 const SUBTLY_WRONG: KernelConfig = KernelConfig::new(1, 3, 64, 48, false);
 
@@ -52,12 +53,13 @@ fn generation_cost(config: KernelConfig) -> Duration {
     })
 }
 
-/// The grid is too wide for the kernel that holds a whole grid, which is never tuned.
+/// Starts a soup on a grid over 256 cells wide, because smaller grids use a special shader that is never tuned.
 fn soup() -> Builder {
     Simulation::builder().torus(384, 100).soup(0.4, 1)
 }
 
-/// Sets up the GPU engine with these candidates. Each generation of the run itself counts as 100 ms.
+/// Sets up the GPU engine to choose among the shader configurations in `candidates` by made-up timings. Each generation
+/// of the main run counts as 100 ms.
 fn rehearsed(
     builder: Builder,
     sandbox: &Sandbox,
@@ -94,7 +96,8 @@ fn paired(sandbox: &Sandbox, candidates: &[KernelConfig]) -> Pair {
     pair_of(soup, sandbox, candidates)
 }
 
-/// Runs for a number of pretended seconds of a run that has no end in sight, and returns the kernel then in use.
+/// Runs for `seconds` of made-up time, after telling the engine that the run is endless and so worth tuning for.
+/// Returns the shader configuration that is then in use.
 fn run_long(pair: &mut Pair, seconds: u32) -> KernelConfig {
     pair.simulation.expect_to_reach(u64::MAX);
     (0..2 * seconds).for_each(|_| pair.advance_counting(5, 2));
@@ -111,19 +114,20 @@ fn a_short_run_stays_on_the_default() {
     let mut pair = paired(&sandbox, &[DEFAULT, FASTER]);
     (0..18).for_each(|_| pair.advance(5));
     assert_eq!((pair.simulation.kernel_config(), tried(&sandbox)), (Some(DEFAULT), None));
-    // Many short runs add up.
+    // Each advance is too short to be worth tuning for, but tuning must start once their total time is long enough.
     (0..40).for_each(|_| pair.advance(5));
     assert_eq!((pair.simulation.kernel_config(), tried(&sandbox)), (Some(FASTER), Some(2)));
 }
 
 fn a_long_run_moves_to_the_fastest_kernel_and_later_runs_start_on_it() {
     let (sandbox, candidates) = (Sandbox::new(), [DEFAULT, SLOWER, HARDLY_FASTER, FASTER]);
-    // The default takes 48 ms to time and the slower kernel 96 ms. With 100 ms set aside for the next, a share of 5%
-    // allows no more in the first 4.8 s. The next run goes on from there.
+    // Tuning may take 5% of a run's time. Timing the first two candidates takes 144 ms, and 100 ms is set aside for the
+    // third, so that one is not tried in a run of 4 s. The next run must continue with it.
     assert_eq!(run_long(&mut paired(&sandbox, &candidates), 4), DEFAULT);
     assert_eq!(tried(&sandbox), Some(2));
     let mut pair = paired(&sandbox, &candidates);
-    // The last candidate is recorded as soon as it is compiled, before it is timed.
+    // The cache file already counts four candidates as tried, because each is recorded before it is timed. The fastest
+    // is adopted only in the next 4 s.
     assert_eq!((run_long(&mut pair, 4), tried(&sandbox)), (DEFAULT, Some(4)));
     assert_eq!((run_long(&mut pair, 4), tried(&sandbox)), (FASTER, Some(4)));
 
@@ -145,11 +149,13 @@ fn a_wrong_kernel_is_never_used() {
     let gpu = &shared_device(false).unwrap();
     let passes_check = |config| block_on(trial::Trial { gpu, config }.check(true)).unwrap().0;
     assert_eq!([WRONG, SUBTLY_WRONG].map(passes_check), [false, true]);
-    // A card is refused if these fail, so the check must suit their small tiles.
+    // The shader configurations for small grids must pass the same check against the reference engine, although their
+    // tiles are small. If they failed it, a sound GPU would be refused.
     let small_kernels = [None, subgroup_size()].map(|subgroup_size| Card { subgroup_size, ..Card::default() }.small());
     assert_eq!(small_kernels.map(passes_check), [true; 2]);
 
-    // A blinker comes out right on any kernel, so only the check against the reference can catch this one.
+    // Even the wrong shader steps a blinker correctly, so comparing results on this run's cells cannot expose it. It
+    // must be rejected by the separate check on a soup.
     let (sandbox, blinker) = (Sandbox::new(), || builtin("blinker").torus(384, 100));
     let mut pair = pair_of(blinker, &sandbox, &[DEFAULT, WRONG]);
     assert_eq!((run_long(&mut pair, 5), tried(&sandbox)), (DEFAULT, Some(2)));
@@ -178,7 +184,8 @@ fn a_wrong_default_gives_way_to_the_fallback_or_the_cpu() {
 fn a_kernel_wider_than_its_subgroup_is_narrowed() {
     let (sandbox, lanes) = (Sandbox::new(), subgroup_size().unwrap());
     let candidates = [DEFAULT, KernelConfig::new(1, 4, 2 * lanes, 6, true)];
-    // Subgroups narrower than 8 are not used, so there the candidate is dropped.
+    // The second candidate needs subgroups twice as wide as the adapter's, so it must be narrowed to fit. If the
+    // adapter's are narrower than 8, the candidate is dropped instead.
     let expected = if lanes >= 8 { candidates[1].with_lanes(lanes) } else { DEFAULT };
     assert_eq!(run_long(&mut paired(&sandbox, &candidates), 6), expected);
     assert_eq!(paired(&sandbox, &candidates).simulation.kernel_config(), Some(expected));
@@ -217,7 +224,8 @@ fn the_records_may_be_damaged_or_unwritable() {
         assert_eq!(paired(&sandbox, &candidates).simulation.kernel_config(), Some(DEFAULT));
     }
 
-    // A file is in the way of the folder, so the winner is remembered only by this process.
+    // A file named `cache` keeps the cache folder from being created. The fastest shader configuration must still be
+    // remembered within this process.
     let blocked = Sandbox::new();
     blocked.write("cache", "");
     assert_eq!(run_long(&mut paired(&blocked, &candidates), 6), FASTER);

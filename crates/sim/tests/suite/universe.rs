@@ -45,8 +45,8 @@ fn two_universes_take_turns_on_one_thread() {
 }
 
 fn a_dropped_run_ends_on_a_whole_generation() {
-    // A CPU engine returns at each count, and the GPU gets a submission for each slice of a pass. So each poll of the
-    // future goes only a few generations further, however fast the machine is.
+    // The run below must still be unfinished after a few polls, however fast the machine is. So a CPU engine is made to
+    // yield for a population every 12 generations, and the GPU's work is cut into tiny submissions.
     let tweaks = Tweaks { slices_passes: true, ..Tweaks::default() };
     for (engine, polls) in [(Engine::Gpu, 1), (Engine::Gpu, 3), (Engine::Cpu, 1), (Engine::Reference, 1)] {
         let builder = with_tweaks(small_soup().engine(engine), tweaks);
@@ -72,7 +72,7 @@ fn a_dropped_run_ends_on_a_whole_generation() {
 }
 
 fn a_large_file_loads_and_saves_without_blocking() {
-    // The header declares more cells than are read whole, so the reader streams them.
+    // The header declares so large a pattern that the reader passes its cells to the engine in batches.
     let text = "#CXRLE Pos=-4200,-4200\nx = 8400, y = 8400, rule = B3/S23:T8400,8400\n3o8399$8397b3o!";
     let expected = [(-4200, -4200), (-4199, -4200), (-4198, -4200), (4197, 4199), (4198, 4199), (4199, 4199)];
     block_on(async {

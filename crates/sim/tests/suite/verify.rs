@@ -1,4 +1,5 @@
-//! `verify` passes a sound engine, and names the cell at which a faulty one first goes wrong.
+//! Tests of `verify`, which compares an engine with the reference engine. It must pass a correct engine, and name the
+//! first wrong cell and generation of a faulty one.
 
 use gigalife_sim::{Engine, ErrorKind, Point, Simulation, sabotage::sabotage};
 use gigalife_testing::*;
