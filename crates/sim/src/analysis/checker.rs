@@ -1,4 +1,5 @@
-//! Runs the reference on a copy of a universe's cells, so that an engine's results can be checked against it.
+//! Runs the reference, the simplest and most trusted engine, on a copy of a universe's cells, so that a fast engine's
+//! results can be checked against it.
 //!
 //! A small universe is copied whole. A window of a large one is copied with its light cone: every cell that can affect
 //! the window for some generations.
@@ -13,18 +14,21 @@ use gigalife_cpu::reference::Reference;
 use super::difference::{Comparison, Difference};
 use crate::Universe;
 
-/// The reference, running a copy of a universe or of one window. Its cells are read in the universe's coordinates.
+/// The simple reference engine, running a copy of a universe or of one rectangle of it. Its cells are read in the
+/// universe's coordinates.
 #[derive(Clone)]
 pub struct Checker {
     reference: Reference,
-    /// Adding this offset turns the universe's coordinates into the reference's.
+    /// Adding this offset to a position in the universe gives the position in the reference engine's copy.
     offset: Point,
-    /// The cells that can be checked.
+    /// The rectangle of the universe in which the reference engine's copy is exact, and so can be compared.
     pub window: Rect,
     pub generation: u64,
-    /// How many more generations the window stays exact, or `None` if the whole universe was copied.
+    /// For how many more generations the copy stays exact in the rectangle being checked, before errors from the copy's
+    /// edges arrive. It is `None` if the whole universe was copied.
     pub reach: Option<u64>,
-    /// The regions of the universe that were copied, with the cells that they had then.
+    /// The regions of the universe that were copied, with the cells that they had at the time, so that a failed check
+    /// can be replayed from its start.
     pub sources: Vec<(Rect, Tiles)>,
 }
 
@@ -37,10 +41,11 @@ impl Checker {
         Ok(Self { reference, offset: Point::default(), window, generation, reach: None, sources })
     }
 
-    /// Copies a window's light cone onto a grid of its own with dead edges. Errors from those edges spread inwards by
-    /// the rule's range each generation, and so stay out of the window for `depth` generations.
+    /// Copies a rectangle and its light cone onto a grid of their own with dead edges. Errors from those edges spread
+    /// inwards by the rule's range each generation, and so stay out of `window` for `depth` generations.
     ///
-    /// The window must lie on the grid. If the cone crosses an edge that [`cuts_cones`], `depth` must be at most 1.
+    /// `window` must lie on the grid. If the cone crosses the grid's edge and [`cuts_cones`] is true, `depth` must be
+    /// at most 1.
     pub async fn of_window(universe: &Universe, window: Rect, depth: u64) -> Result<Self> {
         let topology = universe.topology();
         let mut cone = window.grown(depth as i64 * universe.rule().range());
@@ -76,7 +81,7 @@ impl Checker {
         Ok(Self { reference, offset, window, generation, reach: Some(depth), sources })
     }
 
-    /// Advances the reference by one generation, which must be within its reach.
+    /// Advances the reference engine's copy by one generation. The copy must not have run out of exact generations.
     pub fn step(&mut self) -> Result<()> {
         self.reference.step(self.generation)?;
         self.generation += 1;
@@ -84,9 +89,10 @@ impl Checker {
         Ok(())
     }
 
-    /// Returns the window's first wrong cell, in a universe that is at the reference's generation.
+    /// Returns the first cell of the checked rectangle on which `universe` and the reference engine differ. Both must
+    /// be at the same generation.
     pub async fn difference(&self, universe: &Universe) -> Result<Option<Difference>> {
-        // The window may be the whole plane, so only its occupied tiles are read.
+        // The rectangle being checked may be the whole plane, so only its occupied tiles are read.
         let (found, expected) = (Tiles::fetch_from(universe, self.window).await?, Tiles::copy_of(self, self.window)?);
         if found == expected {
             return Ok(None);
@@ -110,13 +116,15 @@ impl Cells for Checker {
     }
 }
 
-/// Whether only the first ring of cells beyond the grid's edges is known. Deeper cells would be in a flipped or turned
-/// copy of the grid, which a rule without that symmetry does not step alike.
+/// Whether a light cone may reach only one cell past the grid's edges. That is so if the edges join with a flip or a
+/// turn and the rule lacks that symmetry: the cells beyond an edge are then a flipped copy of the grid, which the rule
+/// would step differently from the real cells.
 pub fn cuts_cones(universe: &Universe) -> bool {
     universe.topology().edges() == Edges::Twisted && !universe.topology().unfolds_under(&universe.rule())
 }
 
-/// Rectangles that hold the cells which these positions stand for. Across a shifted edge there may be two.
+/// Takes positions beyond the edge of a wrapped grid, and returns rectangles that hold the grid's cells which appear
+/// there. Across an edge that joins with a shift there may be two.
 fn cells_seen_at(topology: Topology, positions: Rect) -> Vec<Rect> {
     let mut rects: Vec<Rect> = Vec::new();
     for cell in positions.cells().filter_map(|position| topology.unfold(position)) {
@@ -131,7 +139,8 @@ fn cells_seen_at(topology: Topology, positions: Rect) -> Vec<Rect> {
 /// A part of a light cone that crosses no edge of the grid.
 struct Part {
     positions: Rect,
-    /// The cells of the grid that appear at these positions, or `None` if the positions lie across a twisted edge.
+    /// The grid's own cells that appear at `positions` once the grid wraps round. It is `None` across an edge that
+    /// joins with a flip or a shift, where those cells need not form one rectangle.
     cells: Option<Rect>,
 }
 

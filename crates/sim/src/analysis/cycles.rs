@@ -1,12 +1,13 @@
 //! Finds when a whole universe starts to repeat, without looking at every generation.
 //!
-//! The cells are hashed every few passes, at a spacing that keeps hashing near 3% of the stepping time. Two equal
-//! fingerprints show a repeat. The spacing restarts after each lap that a glider makes of the torus, so the common
-//! periods show at once, but other periods show only at a common multiple with the spacing. Now and then a burst
-//! therefore hashes every generation for one spacing: if the universe had repeated by the burst's start, one of those
-//! fingerprints equals an earlier sample. A run that reaches its cap always ends with a burst.
+//! The cells are hashed at regular samples, spaced so that hashing takes about 3% of the stepping time. Two equal
+//! hashes show a repeat. The schedule of samples restarts each time that a glider would have circled the torus, so the
+//! commonest periods show at once. Any other period shows only at a common multiple with the spacing, which may be far
+//! off. So now and then a "burst" hashes every generation for the length of one spacing: if the universe had repeated
+//! by the burst's start, one of those hashes equals an earlier sample's. A run that reaches its generation limit always
+//! ends with a burst.
 //!
-//! The cycle's first generation is then found by bisection from the timeline's snapshots, comparing cells.
+//! The cycle's first generation is then found by bisection, replaying from saved snapshots and comparing cells.
 
 use std::time::Duration;
 
@@ -21,8 +22,9 @@ use crate::{
     universe::timeline::{Budget, KeepGoing, Stop, Timeline, WORKING_COPIES},
 };
 
-/// The schedule of samples restarts after each lap: a time in which gliders circle the grid a whole number of times. A
-/// lap lasts at least this many generations, because the shortened pass that ends it wakes every sleeping tile.
+/// The schedule of generations at which the cells are hashed restarts whenever gliders have circled the torus a whole
+/// number of times, but at most once in this many generations. A restart interrupts the engine's usual batch of
+/// generations, which makes it step even the tiles that it was skipping as unchanged.
 const SHORTEST_LAP: u64 = 1500;
 
 /// Hashing the cells at regular samples may take this fraction of the stepping time. So may bursts, the stretches in
@@ -30,19 +32,20 @@ const SHORTEST_LAP: u64 = 1500;
 const SAMPLE_SHARE: f64 = 0.03;
 const BURST_SHARE: f64 = 0.03;
 
-/// Bursts may take this larger fraction of the stepping time while the caller has output waiting: see [`Backlog`].
+/// Hashing every generation for a while (a burst) is the only proof that the universe has not yet repeated. Bursts may
+/// take this larger fraction of the stepping time while the caller holds output back for that proof.
 const AWAITED_BURST_SHARE: f64 = 0.12;
 
-/// Snapshots are at least this fraction of the stepping time so far apart, even when they are cheap. Replaying from the
-/// nearest snapshot then takes about the same fraction.
+/// After a snapshot of the cells is saved, the next waits for at least this fraction of the time spent stepping so far,
+/// even if snapshots are cheap. Replaying from the nearest snapshot then takes about the same fraction of the run.
 const SNAPSHOT_INTERVAL: f64 = 0.03;
 
 /// The memory for snapshots. It allows many small ones, since the search for a long cycle's first generation may have
 /// to go back well before the generation at which the cycle was detected.
 const TIMELINE_BUDGET: Budget = Budget { bytes: 256 << 20, largest_copy: u128::MAX };
 
-/// A pass of one generation wakes every sleeping tile, so it costs about as much as this many generations do in passes
-/// of full depth.
+/// Stepping one generation at a time keeps an engine from skipping unchanged tiles, so each such step costs about as
+/// much as this many generations of a normal run.
 const SINGLE_STEP_COST: u32 = 8;
 
 /// How a whole universe repeats, from [`Universe::advance_until_stable`].
@@ -56,17 +59,19 @@ pub struct Cycle {
     pub stable_from: Option<u64>,
 }
 
-/// How much output the caller is holding back. A run ends with its first cycle, but a repeat is noticed late, so output
-/// waits until a burst (hashing every generation for a while) shows that the universe had not yet repeated.
+/// How much output the caller is holding back. A run must print nothing past the end of its first cycle, but a repeat
+/// is noticed late. So output waits until hashing every generation for a while (a burst) proves that the universe had
+/// not yet repeated.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Backlog {
     Empty,
     Waiting,
-    /// The caller can hold few more reports, so a burst must start now, whatever it costs.
+    /// The caller can hold back little more output, so the check for a repeat must be made now, whatever it costs.
     Full,
 }
 
-/// The wall time spent so far on stepping, on regular samples and on bursts.
+/// The wall time spent so far on stepping, on hashing at regular intervals, and on stretches in which every generation
+/// is hashed.
 #[derive(Default)]
 struct TimeSpent {
     stepping: Duration,
@@ -77,15 +82,16 @@ struct TimeSpent {
 pub struct CycleDetector {
     pub backlog: Backlog,
     start: u64,
-    /// The first generation that had each fingerprint.
+    /// For each hash of the cells seen so far, the first generation that had it.
     first_seen: FxHashMap<u64, u64>,
     last_sample: u64,
     timeline: Timeline,
-    /// The generations between regular samples. The spacing only grows, so no two samples are further apart than this.
+    /// The generations between the regular hashes of the cells. It only grows, so no two hashes so far were further
+    /// apart than this.
     spacing: u64,
     widest_spacing: u64,
-    /// The generations after which every glider is back where it was. The schedule of samples restarts after each such
-    /// lap, so that samples fall exactly a lap apart.
+    /// The generations after which every glider is back where it was on the torus. The schedule of hashes restarts
+    /// after each lap, so that a cycle of that period is seen at once.
     lap: u64,
     /// The generation at which the current burst began, if one is under way. A burst hashes every generation.
     burst: Option<u64>,
@@ -96,7 +102,8 @@ pub struct CycleDetector {
 }
 
 async fn fingerprint(universe: &Universe) -> Result<u64> {
-    // Under an alternating B0 rule, the same stored cells stand for different cells in odd generations.
+    // Under a B0 rule that flips the background, odd generations are stored inverted. Equal stored cells are then a
+    // repeat only if the generations have the same parity.
     let parity = if universe.rule().alternates() { universe.generation() % 2 } else { 0 };
     Ok(universe.live_fingerprint().await? ^ parity)
 }
@@ -115,7 +122,7 @@ pub async fn advance_until_stable(
 ) -> Result<Option<Cycle>> {
     let end = universe.generation().saturating_add(cap);
     universe.choose_engine_for_search(cap).await?;
-    // Fingerprints from different engines cannot be compared, so `auto` must stay on one engine.
+    // Hashes of the cells from different engines cannot be compared, so the `auto` engine must not switch engines here.
     universe
         .on_one_engine(async |universe| {
             let mut detector = CycleDetector::new(universe, Some(end)).await?;
@@ -152,10 +159,11 @@ impl CycleDetector {
             first_seen: [(fingerprint(universe).await?, start)].into_iter().collect(),
             last_sample: start,
             timeline: Timeline::starting_at(universe, TIMELINE_BUDGET).await?,
-            // At first, samples are one whole pass apart. Stopping within a pass would wake the sleeping tiles.
+            // At first the cells are hashed after each of the engine's usual batches of generations. Stopping within a
+            // batch would keep the engine from skipping unchanged tiles.
             spacing: universe.engine().abilities().stride,
-            // A run that reaches its cap ends by hashing every generation for one spacing, so the spacing is limited to
-            // the square root of the run's length.
+            // A run that reaches its generation limit ends by hashing every generation, for as many generations as
+            // `spacing`. To keep that cheap, the spacing may not pass the square root of the run's length.
             widest_spacing: cap.map_or(u64::MAX, |cap| (cap - start).isqrt()),
             lap: lap_on(universe.topology()),
             burst: None,
@@ -165,7 +173,7 @@ impl CycleDetector {
         })
     }
 
-    /// The generation at which to call `observe` next.
+    /// The generation to which the caller should advance the universe before it next calls `observe`.
     pub fn next_stop(&self) -> u64 {
         let into_lap = (self.last_sample - self.start) % self.lap;
         let gap = (self.spacing - into_lap % self.spacing).min(self.lap - into_lap);
@@ -176,7 +184,8 @@ impl CycleDetector {
         self.cleared
     }
 
-    /// Takes a sample. If the universe has repeated, rewinds it to the end of its first cycle and returns that cycle.
+    /// Hashes the cells. If the hash shows that the universe has repeated, rewinds it to the end of its first cycle and
+    /// returns that cycle.
     pub async fn observe(&mut self, universe: &mut Universe, keep_going: KeepGoing<'_>) -> Result<Option<Cycle>> {
         let (stepped, started) = (self.last_observed.elapsed(), Instant::now());
         if let Some(repeat) = self.sample(universe).await? {
@@ -202,8 +211,8 @@ impl CycleDetector {
         Ok(None)
     }
 
-    /// Starts a burst, which hashes every generation, if one is due and affordable. Otherwise widens the spacing
-    /// between samples if they cost too much.
+    /// Starts a burst, a stretch in which every generation is hashed, if one is due and affordable. If not, doubles the
+    /// spacing between the regular hashes when they cost too much or the run has grown long.
     fn plan(&mut self, now: u64, stepped: Duration, sampling: Duration) {
         let (spent, elapsed) = (&self.spent, now - self.start);
         let single_step = (SINGLE_STEP_COST * spent.stepping).div_f64(elapsed.max(1) as f64);
@@ -211,7 +220,8 @@ impl CycleDetector {
         let is_due = now - self.cleared >= (elapsed / 8).max(4 * self.spacing);
         let is_costly =
             sampling > stepped.mul_f64(SAMPLE_SHARE) && spent.sampling > spent.stepping.mul_f64(SAMPLE_SHARE);
-        // A spacing near the square root of the run's length keeps both the samples' memory and a burst's cost small.
+        // Wider spacing between hashes stores fewer of them, but lengthens each stretch in which every generation must
+        // be hashed. A spacing near the square root of the run's length keeps both costs small.
         let root = elapsed.isqrt();
         let affords = |share: f64| spent.in_bursts + burst_cost < spent.stepping.mul_f64(share);
         let bursts = match self.backlog {
@@ -234,8 +244,8 @@ impl CycleDetector {
             for past in 0..=self.spacing.min(cap - self.start) {
                 let generation = universe.generation_after(past.min(1))?;
                 match self.timeline.seek(universe, generation, keep_going).await {
-                    // A universe that had repeated would only revisit earlier states, none of which hit a limit. So
-                    // hitting one now shows that it has not repeated.
+                    // A universe that had repeated would only revisit earlier states, and none of those hit a limit
+                    // such as that on memory. So hitting a limit now shows that it has not repeated.
                     Err(Stop::Failed(error)) if error.kind() == ErrorKind::Limit => break,
                     outcome => outcome?,
                 }
@@ -275,8 +285,8 @@ impl CycleDetector {
         let (mut inside, mut reach) = (repeat.earlier, self.spacing);
         loop {
             let earliest = self.cleared.saturating_sub(period - 1).max(self.timeline.start());
-            // The search goes back in growing steps: a cycle seldom starts long before it is seen, and early
-            // generations are slow to replay.
+            // The search for the cycle's first generation goes back in growing steps, because a cycle seldom starts
+            // long before it is seen, and early generations are slow to replay.
             let tried = inside.saturating_sub(reach).max(earliest.midpoint(inside)).min(inside);
             reach = reach.saturating_mul(4);
             let ([first, second], are_equal) = self.a_period_apart(universe, tried, period, keep_going).await?;
@@ -313,8 +323,8 @@ impl CycleDetector {
         Ok(([first, second], are_equal))
     }
 
-    /// Returns the least period after which the repeated fingerprint recurs. It divides the gap between the two
-    /// samples.
+    /// Returns the cycle's least period, given two generations whose cells have the same hash. The period divides the
+    /// gap between them.
     async fn least_period(
         &mut self,
         universe: &mut Universe,
@@ -324,8 +334,9 @@ impl CycleDetector {
         let mut period = repeat.later - repeat.earlier;
         for prime in prime_factors(period) {
             while period.is_multiple_of(prime) {
-                // `period / prime` is a period if generation `behind` has the repeated fingerprint. Generation `ahead`
-                // is whole periods later and has the same cells, so the quicker one to reach is tested.
+                // `period / prime` is also a period if generation `behind` has the hash that repeated. Generation
+                // `ahead` is a whole number of periods later and has the same cells, so whichever is quicker to reach
+                // is tested.
                 let behind = repeat.earlier + period / prime;
                 let periods = universe.generation().saturating_sub(behind).div_ceil(period);
                 let ahead = behind.checked_add(periods * period).unwrap_or(behind);
@@ -354,7 +365,7 @@ fn prime_factors(mut number: u64) -> Vec<u64> {
     primes
 }
 
-/// Two generations with the same fingerprint.
+/// Two generations whose cells have the same hash.
 #[derive(Clone, Copy)]
 struct Repeat {
     earlier: u64,

@@ -1,4 +1,4 @@
-//! Compares an engine's cells with the reference's, and describes where they disagree.
+//! Compares a fast engine's cells with those of the simple reference engine, and describes where they disagree.
 
 use std::fmt;
 
@@ -8,7 +8,7 @@ use crate::Universe;
 
 const MOST_LISTED: usize = 1000;
 
-/// The result of comparing a universe's cells with the reference's.
+/// The result of comparing a universe's cells with those that the reference engine computed.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Comparison {
     pub cells_checked: u64,
@@ -20,7 +20,7 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    /// Compares the cells `found` in a rectangle of the universe with those `expected` by the reference.
+    /// Compares the cells `found` in a rectangle of the universe with those `expected` by the reference engine.
     pub fn of(universe: &Universe, found: &Bitmap, expected: &Bitmap) -> Self {
         let wrong = found.difference(expected);
         let differing_cells: Vec<Point> = wrong.live_cells().take(MOST_LISTED).collect();
@@ -34,7 +34,7 @@ impl Comparison {
     }
 }
 
-/// A cell on which an engine and the reference disagree.
+/// A cell on which the engine being checked and the simple reference engine disagree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Difference {
     generation: u64,
@@ -54,22 +54,22 @@ impl Difference {
         self.generation
     }
 
-    /// The first wrong cell of that generation, in reading order.
+    /// The first wrong cell, in reading order, of the first generation in which the engine is wrong.
     pub fn cell(&self) -> Point {
         self.cell
     }
 
-    /// Whether the wrong cell is alive in the reference.
+    /// Whether the cell that the engine got wrong is alive according to the reference engine.
     pub fn should_be_alive(&self) -> bool {
         self.rule.is_live_state(self.expected)
     }
 
-    /// The state that the reference gives the wrong cell.
+    /// The correct state of the cell, as the reference engine computed it.
     pub fn expected_state(&self) -> u8 {
         self.expected
     }
 
-    /// The state that the engine gives the wrong cell.
+    /// The wrong state that the engine being checked gave the cell.
     pub fn found_state(&self) -> u8 {
         self.found
     }

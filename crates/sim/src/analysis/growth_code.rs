@@ -3,7 +3,7 @@
 /// Catagolue looks for growth periods below this limit.
 const PERIOD_LIMIT: usize = 4800;
 
-/// The populations of this many generations give the same `yl` code as Catagolue does.
+/// Passing the populations of this many generations to `linear_growth_code` gives the same `yl` apgcode as Catagolue.
 pub const GROWTH_GENERATIONS: usize = 3 * PERIOD_LIMIT;
 
 /// Returns the `yl` code, if these populations of consecutive generations rise by the same amounts in every period.

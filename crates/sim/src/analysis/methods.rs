@@ -13,11 +13,11 @@ use super::{
 use crate::{Pattern, Simulation, Universe};
 
 impl Universe {
-    /// Advances by this many generations beside the CPU reference, and compares the cells.
+    /// Advances by this many generations beside the simple reference engine, and compares the cells.
     ///
-    /// Past 2²⁵ cells, or 2¹⁸ live ones on the unbounded plane, it checks windows through their
-    /// light cones: the corners, every seam of the storage, and random places. Under a long-range rule
-    /// those limits are divided by the range. After a difference the universe's cells mean nothing.
+    /// Past 2²⁵ cells, or 2¹⁸ live ones on the unbounded plane, it checks only sample rectangles, each run with its
+    /// light cone. They lie at the corners, wherever the engine's storage is divided, and at random places. Under a
+    /// long-range rule those limits are divided by the range. After a difference the universe's cells mean nothing.
     ///
     /// ```
     /// # use gigalife_sim as gigalife;
@@ -31,7 +31,7 @@ impl Universe {
     }
 
     /// Verifies as [`verify`](Self::verify) does, and often calls `keep_going` with the generation that the reference
-    /// has reached. If `keep_going` returns false, the result covers only the comparisons that were finished.
+    /// engine has reached. If `keep_going` returns false, the result covers only the comparisons that were finished.
     pub async fn verify_while(
         &mut self,
         generations: u64,
@@ -72,9 +72,9 @@ impl Universe {
     /// Identifies the universe's cells as one pattern, by running a copy on the CPU. Fails for more than 2²⁴ live
     /// cells, and when the copies outgrow the [memory limit](crate::Builder::memory_limit).
     ///
-    /// The answer is [`Unknown`](crate::PatternKind::Unknown) if nothing is recognised within `cap` generations (at most 2²⁴), or once
-    /// the population passes four times the greatest of its first value, `cap` and 65,536. Confirming a candidate may
-    /// run further than `cap`.
+    /// The answer is [`Unknown`](crate::PatternKind::Unknown) if nothing is recognised within `cap` generations (at
+    /// most 2²⁴), or once the population passes four times the greatest of its first value, `cap` and 65,536.
+    /// Confirming a candidate may run further than `cap`.
     pub async fn identify(&self, cap: u64) -> Result<Identity> {
         Ok(self.identify_while(cap, |_| true).await?.expect("only `keep_going` stops it"))
     }

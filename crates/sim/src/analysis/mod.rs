@@ -22,5 +22,6 @@ pub mod verify;
 pub use difference::Difference;
 pub use names::name_of;
 
-/// The boundary state of LifeHistory and LifeSuper, which is the only marking state that affects live cells.
+/// The boundary state of LifeHistory and LifeSuper. Unlike their other extra states it affects the live cells beside
+/// it, so a pattern that has it cannot be treated as plain Life.
 const WALL: u8 = 6;

@@ -5,7 +5,8 @@
 //! counts a universe that may be too large to read, and waits for its spaceships to land. `cycles` uses no populations,
 //! since it asks the stricter question of whether every cell has recurred.
 
-/// A period counts only once it has held for this many samples, and for two whole periods.
+/// A list of populations counts as periodic only once the period has held for this many entries, and for two whole
+/// periods.
 pub const FEWEST_SAMPLES: usize = 24;
 
 /// A period over which the population's changes have lately repeated, with no net fall.
@@ -14,12 +15,13 @@ pub struct PopulationPeriod {
     pub period: usize,
     /// How much the population rises in each period.
     pub rise: u64,
-    /// How many of the latest samples keep to the period.
+    /// For how many entries of the list of populations, counting back from the latest, the period has held.
     pub length: usize,
 }
 
 impl PopulationPeriod {
-    /// Returns the period that has held for the most samples, counting back from the latest.
+    /// Finds the period with which the population's changes have repeated for longest, counting back from the latest
+    /// entry.
     pub fn of(populations: &[u64]) -> Option<Self> {
         let last = populations.len() - 1;
         let change = |back: usize| populations[last - back].wrapping_sub(populations[last - back - 1]);
@@ -44,8 +46,9 @@ impl PopulationPeriod {
         Some(Self { period, rise: populations[last].checked_sub(populations[last - period])?, length })
     }
 
-    /// Predicts the population after 1, 2, 4… periods, and last after `periods`, given the population `now`. Each
-    /// prediction comes with the generations until then, when samples are `spacing` generations apart.
+    /// Predicts the population after 1, 2, 4… periods, and last after `periods` of them, given the population `now`.
+    /// Each prediction comes with the generations until then. `spacing` is the generations between the counts in which
+    /// the period was found.
     pub fn predictions(self, now: u128, periods: u64, spacing: u64) -> impl Iterator<Item = (u64, u128)> {
         doublings(periods).map(move |periods| {
             let population = now + u128::from(periods) * u128::from(self.rise);

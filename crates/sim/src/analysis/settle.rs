@@ -9,17 +9,19 @@ use crate::{
     universe::timeline::{KeepGoing, Stop},
 };
 
-/// The generations between two population counts. It is a whole number of passes on every engine, and a whole number of
-/// periods of every common object.
+/// The generations between two population counts. It is a multiple of the number that each engine steps at once, so
+/// counting does not slow the engine, and a multiple of the period of every common object.
 const SPACING: u64 = 120;
 
-/// At least this many of the latest populations are kept, which shows periods up to half as long.
+/// At least this many of the latest population counts are kept, which is enough to show periods of up to half as many
+/// counts.
 const HISTORY: usize = 1024;
 
 /// A spaceship as slow as c/8 crosses a universe in this many generations per cell of its side.
 const GENERATIONS_PER_CELL: u64 = 8;
 
-/// A glider on a torus of unequal sides can take very long to return to its start, so it gets at most this long.
+/// On a torus, ash counts as settled only after a glider has had time to return to its start. With unequal sides that
+/// can take very long, so the wait is at most this many generations.
 const LONGEST_LAP: u64 = 1 << 16;
 
 pub async fn settle(universe: &mut Universe, cap: u64, keep_going: KeepGoing<'_>) -> Result<bool> {
@@ -44,7 +46,8 @@ impl Settling<'_> {
             let population = self.universe.population().await?;
             let too_large = |_| Error::limit(format!("the population {population} does not fit 64 bits"));
             let population = u64::try_from(population).map_err(too_large)?;
-            // A fingerprint costs more than a population count, and cannot repeat unless the population does.
+            // The cells are hashed only if the population has occurred before. A hash costs more than a count, and the
+            // cells cannot repeat unless the population does.
             let may_repeat = populations.is_empty() || populations.contains(&population);
             if population == 0 || may_repeat && !fingerprints.insert(self.universe.fingerprint().await?) {
                 return Ok(true);
@@ -64,7 +67,8 @@ impl Settling<'_> {
         }
     }
 
-    /// Whether the population keeps to its period until any spaceship that is on its way would have hit something.
+    /// Advances for long enough that any spaceship on its way would have hit something, and returns whether the
+    /// population followed `trend` all the while.
     async fn keeps_to(&mut self, trend: PopulationPeriod) -> Result<bool, Stop> {
         let wait = self.generations_to_wait().await?.saturating_sub(trend.length as u64 * SPACING);
         let (start, periods) = (self.universe.generation(), wait.div_ceil(trend.period as u64 * SPACING));
@@ -85,7 +89,7 @@ impl Settling<'_> {
         Ok(span.width().max(span.height()).saturating_mul(GENERATIONS_PER_CELL).max(lap.min(LONGEST_LAP)))
     }
 
-    /// Advances the universe. Reaching the cap counts as being cancelled.
+    /// Advances the universe. Reaching the limit on generations first counts as being cancelled.
     async fn advance(&mut self, generations: u64) -> Result<(), Stop> {
         let allowed = generations.min(self.end - self.universe.generation());
         let has_arrived = self.universe.advance_while(allowed, &mut *self.keep_going).await? && allowed == generations;

@@ -11,15 +11,16 @@ const SIXTH_OF_A_TURN: Orientation = [[1, -1], [1, 0]];
 
 const TRANSPOSE: Orientation = [[0, 1], [1, 0]];
 
-/// Returns the rule as a table of the 3×3 neighbourhood, if it has that form, as a two-state rule file does.
+/// Returns the rule as a lookup table of the 3×3 neighbourhood, if it has two states and a range of 1. This converts a
+/// rule that was loaded from a Golly rule file, for example.
 pub fn as_table(rule: Rule) -> Option<Rule> {
     let Some(general) = rule.general() else { return Some(rule) };
     (rule.states() == 2 && rule.range() == 1 && !rule.alternates())
         .then(|| Rule::from_fn(|cells| general.next_state(|dx, dy| cells.get(dx as i32, dy as i32).into()) == 1))
 }
 
-/// Returns the rule's symmetries, the identity first. A rule of more than two states is only known to have the
-/// identity, unless it is a long-range rule.
+/// Returns the rotations and reflections that leave the rule unchanged, the identity first. For a rule of more than two
+/// states only the identity is returned, unless it is a long-range rule.
 pub fn symmetries(rule: Rule) -> Vec<Orientation> {
     let rule = as_table(rule).unwrap_or(rule);
     let candidates = if rule.is_hexagonal() { hexagonal_orientations() } else { SQUARE_ORIENTATIONS.to_vec() };

@@ -1,4 +1,4 @@
-//! Steps an engine beside the reference, and finds the first cell on which they differ.
+//! Steps an engine beside the simple reference engine, and finds the first cell on which they differ.
 
 use gigalife_core::{
     Error, Point, Rect, Result,
@@ -12,23 +12,26 @@ use super::{
 };
 use crate::Universe;
 
-/// The reference checks every cell of a grid up to this area. A larger grid is checked in sampled windows.
+/// Every cell of a grid up to this area is checked against the reference engine. A larger grid is checked only in
+/// sample rectangles.
 pub const WHOLE_GRID: u128 = 1 << 25;
 
-/// The generations between successive comparisons, used in turn. Comparing after every generation would never test a
-/// pass of many generations, nor two such passes in a row, which is when engines skip unchanged tiles.
+/// The generations between successive comparisons with the reference engine, used in turn. The fast engines step up to
+/// 24 generations at once, and skip unchanged tiles only in the second such batch in a row. Comparing after every
+/// generation would test neither.
 const STRIDES: [u64; 5] = [1, 72, 2, 25, 48];
 
-/// HashLife also gets one long jump in each round of strides, which starts at this length and doubles each round. Every
-/// second jump is lengthened a little, so that it is not a power of two.
+/// Besides short runs between comparisons, HashLife is tested with a long jump now and then. The first has this length,
+/// and each later one doubles. Every second jump is lengthened a little, so that it is not a power of two.
 const FIRST_DEEP_STRIDE: u64 = 256;
 
-/// A sampled window is checked over at most this many generations, because the cost of running its light cone grows
-/// with the cube of that number.
+/// A sample rectangle of a large universe is checked over at most this many generations at a time, because the cost of
+/// running its light cone grows with the cube of that number.
 const DEEPEST_CONE: u64 = 259;
 const FEWEST_WINDOWS: u32 = 3;
 
-/// Under a long-range rule, a light cone reaches at most this many cells past its window, or one range if that is more.
+/// Under a long-range rule, the light cone of a rectangle being checked reaches at most this many cells past the
+/// rectangle, or one range if that is more.
 const LONG_RANGE_MARGIN: u64 = 128;
 
 const WINDOW_SIDE: i64 = 128;
@@ -43,12 +46,12 @@ pub struct Verification {
 }
 
 impl Verification {
-    /// The first difference, or `None` if the engine agreed with the reference.
+    /// The first cell that the engine got wrong, or `None` if it agreed with the reference engine.
     pub fn difference(&self) -> Option<Difference> {
         self.difference
     }
 
-    /// Whether every cell was checked, and not only sampled windows.
+    /// Whether every cell was checked, and not only sample rectangles.
     pub fn is_complete(&self) -> bool {
         self.is_complete
     }
@@ -83,7 +86,8 @@ async fn earliest_difference(universe: &mut Universe, start: &Checker, seen: Dif
     Ok(seen)
 }
 
-/// One stride of a verification. The caller begins the check, advances the universe to `end`, and then compares.
+/// One comparison of an engine with the reference engine, over a stretch of generations. The caller begins the check,
+/// advances the universe to `end`, and then compares.
 pub struct StrideCheck {
     pub end: u64,
     pub is_whole: bool,
@@ -91,14 +95,16 @@ pub struct StrideCheck {
 }
 
 impl StrideCheck {
-    /// A grid of up to `whole_grid` cells is checked whole, as is a plane with a 128th as many live cells. The
-    /// reference's cost grows with the rule's range, so both limits are divided by the range.
+    /// Copies the cells that the reference engine needs to check the next `stride` generations. A grid of up to
+    /// `whole_grid` cells is copied whole, as is a plane with a 128th as many live cells. Anything larger is sampled,
+    /// and perhaps for fewer generations. Both limits are divided by the rule's range, since the reference's cost grows
+    /// with it.
     pub async fn begin(universe: &Universe, stride: u64, whole_grid: u128) -> Result<Self> {
         let (topology, range) = (universe.topology(), universe.rule().range() as u64);
         let size = match topology.grid() {
             Some(grid) => grid.area(),
-            // On the plane, a live cell is reckoned as 128 cells of a grid. Under a long-range rule, even a single cell
-            // makes the reference step a square whose side is four times the range.
+            // On the plane, a live cell costs the reference engine about as much as 128 cells of a grid. Under a
+            // long-range rule, even a single cell makes it step a square whose side is four times the range.
             None => universe.count_with_marks().await?.saturating_mul(128).max(16 * u128::from(range * range - 1)),
         };
         let is_whole = size.saturating_mul(range.into()) <= whole_grid;
@@ -120,7 +126,8 @@ impl StrideCheck {
         Ok(Self { end: universe.generation_after(stride)?, is_whole, checkers })
     }
 
-    /// Returns the checkers that found a difference, or `None` if `keep_going` stopped the reference.
+    /// Steps each of the reference engine's copies to `end`, and returns those that differ from the universe, each with
+    /// a wrong cell. Returns `None` if `keep_going` stopped the work.
     async fn failures(
         &self,
         universe: &Universe,
@@ -140,7 +147,8 @@ impl StrideCheck {
         Ok(Some(failures))
     }
 
-    /// Returns a cell that is wrong at the end of the stride, without replaying or changing the universe.
+    /// Returns a cell on which the universe, now at generation `end`, differs from the reference engine. It does not
+    /// search for the first wrong generation, and so leaves the universe unchanged.
     pub async fn difference(&self, universe: &Universe) -> Result<Option<Difference>> {
         Ok(self.failures(universe, &mut |_| true).await?.and_then(|failures| Some(failures.first()?.1)))
     }
@@ -156,7 +164,8 @@ impl StrideCheck {
     }
 }
 
-/// Verifies the engine, checking whole any grid of up to `whole_grid` cells.
+/// Verifies the universe's engine against the reference engine. A grid of more than `whole_grid` cells is checked only
+/// in sample rectangles.
 pub async fn verify(
     universe: &mut Universe,
     generations: u64,
@@ -166,9 +175,10 @@ pub async fn verify(
     if universe.engine() == Engine::Reference {
         return Err(Error::invalid("the reference cannot be verified against itself: choose another engine"));
     }
-    // The GPU is what a user of `auto` wants checked, since its driver is the part that this project cannot test.
+    // If the engine is chosen automatically, the GPU is the one to check, since the user's graphics driver is the part
+    // that this project cannot test.
     universe.move_to_gpu_for_check().await;
-    // `auto` must not change engines half way, or the result would describe neither engine.
+    // An automatically chosen engine must not be switched half way, or the result would describe neither engine.
     universe.on_one_engine(async |universe| verify_engine(universe, generations, whole_grid, keep_going).await).await
 }
 
@@ -189,7 +199,8 @@ async fn verify_engine(
         let Some(failures) = check.failures(universe, keep_going).await? else { break };
         outcome.is_complete &= check.is_whole;
         outcome.cells_checked = check.cells_checked(universe).await?;
-        // One fault may make many windows fail. Replaying four of them is enough to find where it began.
+        // One fault may make many of the sample rectangles fail. Replaying four of them is enough to find where it
+        // began.
         let mut earliest = Vec::new();
         for (checker, seen) in failures.into_iter().take(4) {
             earliest.push(earliest_difference(universe, checker, seen).await?);
@@ -202,7 +213,8 @@ async fn verify_engine(
     Ok(outcome)
 }
 
-/// Chooses the windows to check: the corners and seams of a grid, and `count` random places among the cells.
+/// Chooses the rectangles to check in a large universe: at the grid's corners and edges, on the rows where the engine's
+/// storage is divided, and at `count` random places among the live cells.
 async fn windows(universe: &Universe, count: u32) -> Result<Vec<Rect>> {
     let (extent, live) = (universe.topology().extent(), universe.bounds_with_marks().await?);
     let mut rng = fastrand::Rng::with_seed(universe.generation());

@@ -72,7 +72,8 @@ fn objects_are_separated_as_in_apgsearch() {
         ("o2bo$4o2$4o$o2bo!", &[("xs12_raar", 1)]),
         // This flotilla is one object, because its members cannot survive apart.
         ("xq4_27dee6z4eb776", &[("xq4_27dee6z4eb776", 1)]),
-        // A second block lies beside a block on a table. It is split off, though the table is not stable alone.
+        // A second block lies beside a block on a table. That second block is split off, but the first is not, since
+        // the table is not stable without it.
         ("2o$2o2$2o$2o2$4o$o2bo!", &[("xs10_32qr", 1), ("xs4_33", 1)]),
     ] {
         assert_always(&mut start(parsed(pattern)), 4, objects);
@@ -109,7 +110,7 @@ fn a_passing_glider_is_told_from_what_it_passes() {
 
 fn a_shifted_torus_has_the_same_census() {
     let mut rng = Rng::with_seed(16);
-    // The last torus is wide enough that the census reads it in two pieces.
+    // The last torus is wider than the squares into which a census cuts a universe, so it is counted in two pieces.
     for (width, height, generations) in [(40, 31, 900), (300, 257, 400), (300, 257, 6000), (3300, 90, 3001)] {
         let torus = Topology::torus(width, height).unwrap();
         let mut life = start(Simulation::builder().topology(torus).soup(0.375, 7));
@@ -193,7 +194,8 @@ fn other_two_state_rules_are_counted() {
     let (objects, cells) = (census_of(&square).objects, square.population().unwrap());
     assert!(objects.len() == 1 && objects[0].count == 1 && (800..900).contains(&cells), "{objects:?}");
 
-    // This B0 rule stores odd generations inverted, which must not change the objects found.
+    // This B0 rule flips the background, so its odd generations are stored inverted. That must not change the objects
+    // found.
     assert_always(&mut with_rule("B017/S01", "2o14bobo$2o!"), 4, &[("xp2_33", 1), ("xp4_5", 1)]);
 
     let error = with_rule("/2/3", "2o!").count_objects().unwrap_err();

@@ -29,7 +29,8 @@ fn cycles_agree_with_brute_force() {
                 .unwrap()
         };
         let (mut reference, mut seen) = (start(Engine::Reference), HashMap::new());
-        // A rule that turns empty space on, and full space off, is stored inverted in odd generations.
+        // A rule that turns empty space on, and full space off, is stored inverted in odd generations. Equal stored
+        // cells are then a repeat only if the generations have the same parity.
         let alternates = reference.rule().alternates();
         let mut expected = None;
         while expected.is_none() && reference.generation() <= 1500 {
@@ -55,7 +56,8 @@ fn cycles_agree_with_brute_force() {
     }
 }
 
-/// These sparse soups lie on tori that are large enough for gliders to survive, which gives periods of many laps.
+/// These sparse soups lie on tori that are large enough for gliders to survive and circle them, which gives long
+/// periods.
 fn long_cycles_agree_with_brute_force() {
     let mut long_periods = 0;
     for seed in 0..60 {
@@ -89,7 +91,7 @@ fn a_search_from_any_generation_agrees_with_brute_force() {
         let period = reference.generation() - first;
         for start in [0, first / 2, first.saturating_sub(1), first, first + 1, first + 3 * period] {
             let end = start.max(first) + period;
-            // `end - start` generations are just enough to see the cycle, and the cap after that is one too few.
+            // The generation limits are ample, just enough to see the cycle, and one too few.
             for cap in [1 << 20, end - start, end - start - 1] {
                 let mut simulation = soup(Engine::Cpu);
                 simulation.advance(start).unwrap();

@@ -98,8 +98,8 @@ fn what_will_still_collide_has_not_settled() {
     let hit_late = placed(&[("glider", 0, 0), ("block", 1_000_000_000, 1_000_000_000)]).build().unwrap();
     assert_eq!(hit_late.identify(300).unwrap().kind, Unknown);
 
-    // For each path on which the glider meets or misses the block, the generation of settling must match the one at
-    // which the reference engine's population stops changing.
+    // The block is moved sideways across the glider's path, so that some runs hit it and some miss. In each, the
+    // generation of settling must match the one at which the reference engine's population stops changing.
     for lane in -10..10 {
         let start = || placed(&[("glider", 0, 0), ("block", 40 + lane, 40)]);
         let mut reference = start().engine(Engine::Reference).build().unwrap();
@@ -238,11 +238,12 @@ fn every_phase_and_orientation_has_one_code() {
     assert_eq!((elsewhere.apgcode.as_deref(), elsewhere.name), (Some("xq4_153"), None));
 }
 
-/// Each apgcode must open as a pattern with the same apgcode. That would fail if the code used an orientation or phase
-/// under which the rule behaves differently.
+/// Each apgcode must open as a pattern with the same apgcode. That would fail if the code were taken from a rotation, a
+/// reflection or a phase in which the object does not work under its rule.
 fn only_a_rules_own_symmetries_count() {
     let mut rng = Rng::with_seed(16);
-    // Nothing is born, and a cell lives on if it has a neighbour in its row.
+    // Under this rule nothing is born, and a cell lives on if it has a neighbour in its row. A row of cells must
+    // therefore not get the apgcode of a column.
     let rows = gigalife_sim::Rule::from_fn(|cells| cells.is_alive() && (cells.get(-1, 0) || cells.get(1, 0)));
     assert_eq!(identify(builtin("blinker").rule(rows)).apgcode.unwrap(), "xs3_111");
 
@@ -260,7 +261,7 @@ fn only_a_rules_own_symmetries_count() {
         }
         assert!(!codes.is_empty(), "{rule}");
     }
-    // These are two adjacent hexagonal cells, along each of the three axes.
+    // These are two adjacent cells along each of a hexagonal grid's three axes, so all must get one apgcode.
     let codes = ["2o!", "o$o!", "o$bo!"].map(|cells| identify(rle("B/S1H", cells)).apgcode.unwrap());
     assert_eq!(codes, ["xs2_3"; 3]);
 }
@@ -340,7 +341,8 @@ fn the_cap_holds_and_the_search_can_be_stopped() {
 }
 
 fn fast_growth_settles_at_the_exact_generation() {
-    // This pattern grows like a breeder until it fills its grid, and must be seen to settle at that very generation.
+    // This pattern grows ever faster until it fills its grid. `identify` jumps ahead through such growth, and must
+    // still find the exact generation at which it stops.
     let flood = Simulation::builder().cells([(0, 0)]).rule("B12345678/S012345678".parse().unwrap());
     assert_eq!(
         identify(flood.topology(Topology::bounded(301, 301).unwrap())).to_string(),
@@ -370,7 +372,8 @@ fn the_memory_limit_holds() {
 
 fn gollys_patterns_have_the_periods_in_their_names() {
     for (file, line) in [
-        // The first two patterns only become periodic after a while. `run --until-stable` finds the same generations.
+        // The first two patterns only become periodic after a while. `gigalife run --until-stable` finds the same
+        // generations.
         ("Oscillators/p138.rle", "settles at generation 136, period 138"),
         ("Guns/loafer-gun-p210.rle", "settles at generation 1051, period 210"),
         ("Bounded-Grids/agar-p3.rle", "oscillator, period 3"),
@@ -379,7 +382,8 @@ fn gollys_patterns_have_the_periods_in_their_names() {
         ("Guns/period-52-glider-gun.rle", "gun, period 52"),
         ("Guns/p59-gun-with-Snark-reflectors.rle", "gun, period 59"),
         ("Guns/gun-p165mwss.rle", "gun, period 165"),
-        // This gun's period-34 stream is eaten. The file's comments give 102 as the period of its parts.
+        // This gun's period-34 stream is eaten, so it is an oscillator. The file's comments give 102 as the period of
+        // its parts.
         ("Guns/pseudo-p34-gun.rle", "oscillator, period 102"),
         ("Rakes/c3-forward-rake-p159.rle", "puffer, period 159, c/3 orthogonal"),
         ("Rakes/2c5-engineless-rake-p185.rle", "puffer, period 185, 2c/5 orthogonal"),

@@ -21,8 +21,8 @@ pub fn all() -> Vec<Trial> {
     ]
 }
 
-/// In each of these soups apgluxe counts one boat as a glider. It names a five-cell cluster only by how many cells the
-/// cluster's history covers, and agrees with gigalife once that shortcut is taken out.
+/// In each of these soups apgluxe counts one boat as a glider. It takes a shortcut, and names a five-cell object only
+/// by how many cells it has recently covered. With that shortcut taken out, it agrees with gigalife.
 const BOATS_TAKEN_FOR_GLIDERS: [u64; 5] = [225, 477, 1265, 1423, 1910];
 
 fn search(rule: &str, symmetry: &str, prefix: &str, soups: u64) -> Search {
@@ -186,7 +186,7 @@ fn lifespans_are_those_of_the_population() {
 }
 
 fn growth_is_classed_and_explosions_are_reported() {
-    // apgluxe finds the same switch engines in these soups.
+    // The expected codes are those of the switch engines that apgluxe finds in the same soups.
     let sandbox = Sandbox::new();
     for (soup, code) in [
         (34_880, "yl144_1_16_afb5f3db909e60548f086e22ee3353ac"),

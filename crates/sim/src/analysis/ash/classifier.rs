@@ -1,4 +1,4 @@
-//! Runs a cluster alone to see whether it repeats, and remembers which objects it is made of.
+//! Runs a cluster of nearby cells alone to see whether it repeats, and caches which objects it is made of.
 
 use std::sync::Arc;
 
@@ -16,16 +16,18 @@ use super::{
 };
 use crate::analysis::{ash::track::Track, symmetries::symmetries};
 
-/// The cache of clusters is emptied when it holds this many cells, which take about 40 MiB.
+/// The cache of clusters already classified is emptied when it holds this many cells, which take about 40 MiB.
 const MOST_REMEMBERED_CELLS: usize = 1 << 20;
 
 /// A cluster's population times its period may be at most this, which bounds the time and memory to classify it.
 const MOST_CELL_GENERATIONS: u64 = 1 << 20;
 
-/// The cache's keys store each cell's offset from the cluster's first cell in 16 bits for each axis.
+/// A cluster that reaches further than this from its first cell is not classified, because the cache's keys store each
+/// cell's offset in 16 bits for each axis.
 const LONGEST_SIDE: i64 = i16::MAX as i64;
 
-/// A still life, an oscillator or a spaceship that cannot be split. Positions are relative to its cluster's first cell.
+/// A still life, an oscillator or a spaceship that cannot be split into smaller ones. Its positions are relative to the
+/// first cell of the cluster in which it was found.
 pub struct Object {
     pub apgcode: Arc<str>,
     /// The object's cells, in reading order.
@@ -34,7 +36,7 @@ pub struct Object {
     pub has_steady_population: bool,
 }
 
-/// A cluster that repeats, and the objects in it. Positions are relative to the cluster's first cell.
+/// A cluster of nearby cells that repeats, and the objects in it. Positions are relative to the cluster's first cell.
 pub struct PeriodicCluster {
     pub track: Track,
     pub objects: Vec<Object>,
@@ -50,7 +52,8 @@ pub struct Classifier<P = SmallPlane> {
     neighbourhood: Neighbourhood,
     orientations: Vec<Orientation>,
     plane: P,
-    /// The cache of clusters. A key is the generation's parity (under an alternating B0 rule) and each cell's offset.
+    /// The result for each cluster already classified. A key lists the cells' offsets, after the generation's parity,
+    /// which matters only under a B0 rule that flips the background in every generation.
     known: FxHashMap<Box<[u32]>, Verdict>,
     remembered_cells: usize,
     key: Vec<u32>,
@@ -100,7 +103,7 @@ impl<P: Plane> Classifier<P> {
         found
     }
 
-    /// Returns what `cells` become when they run alone for one pass.
+    /// Returns what `cells` become when they run alone for one pass, which is 8 generations.
     pub fn after_one_pass(&mut self, cells: &[Point], generation: u64) -> Vec<Point> {
         self.plane.start(cells, generation);
         self.plane.pass();
@@ -114,8 +117,8 @@ impl<P: Plane> Classifier<P> {
     fn period_of(&mut self, cells: &[Point], parity: u64, longest: u64) -> Option<u64> {
         self.plane.start(cells, parity);
         let most_cells = 8 * cells.len() as u64 + 256;
-        // A pattern that falls into a cycle without its starting cells will never return to them. `later` keeps a
-        // recent generation, so that such a cycle is noticed and the search can stop early.
+        // A pattern that falls into a cycle without its starting cells will never return to them. `later` keeps the
+        // cells of a recent generation, so that this is noticed and the search can stop early.
         let mut later: Vec<Point> = Vec::new();
         for period in 1..=longest.min(MOST_CELL_GENERATIONS / cells.len() as u64) {
             self.plane.step();
@@ -141,7 +144,7 @@ impl<P: Plane> Classifier<P> {
         None
     }
 
-    /// Splits a cluster of known period into objects. Returns `None` only if the plane has failed on the way.
+    /// Splits cells of a known period into objects. Returns `None` only if the engine that steps them has failed.
     fn describe(&mut self, cells: &[Point], parity: u64, period: u64) -> Option<PeriodicCluster> {
         self.plane.start(cells, parity);
         let mut phases = vec![cells.to_vec()];
@@ -157,7 +160,8 @@ impl<P: Plane> Classifier<P> {
         Some(PeriodicCluster { track: track_of(&phases), objects })
     }
 
-    /// Describes one part of a cluster. The part may have a shorter period than the cluster.
+    /// Works out the period, apgcode and path of one object, given its cells in each generation of the period of the
+    /// cluster that it came from. The object's own period may be shorter.
     fn object(&self, mut phases: Phases, parity: u64) -> Object {
         let stride = if self.rule.alternates() { 2 } else { 1 };
         let repeats = |&period: &usize| offsets(&phases[period]).eq(offsets(&phases[0]));
@@ -166,8 +170,8 @@ impl<P: Plane> Classifier<P> {
 
         let (track, population) = (track_of(&phases), phases[0].len());
         let mut code = ShortestCode::among(&self.orientations);
-        // An apgcode's cells are read as generation 0. An alternating B0 rule stores odd generations inverted, so under
-        // such a rule only the even ones may give the code.
+        // An apgcode stands for cells at generation 0. Under a B0 rule that flips the background, odd generations are
+        // stored inverted, so only the even ones may give the code.
         phases[parity as usize..period].iter().step_by(stride).for_each(|cells| code.add_phase(cells));
         Object {
             apgcode: code.finish(track.period, population as u64, track.moves()).into(),

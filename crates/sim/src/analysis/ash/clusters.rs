@@ -8,7 +8,8 @@ pub type Cell = (Point, u8);
 
 /// Two cells are in one cluster if a chain of live cells joins them, each at most `reach` from the next on both axes.
 pub fn clusters(cells: &Tiles, reach: i64) -> Vec<Vec<Cell>> {
-    // The plane is cut into blocks so small that all the cells of one block are within reach of each other.
+    // The plane is cut into squares so small that any two cells of one square are within `reach` of each other. The
+    // flood fill can then take a whole square at a time.
     let block_of = |cell: Point| Point::new(cell.x.div_euclid(reach + 1), cell.y.div_euclid(reach + 1));
     let mut blocks: FxHashMap<Point, Vec<Cell>> = FxHashMap::default();
     for (cell, state) in cells.live_states() {

@@ -1,7 +1,8 @@
-//! Records the envelope of a pattern, which is every cell that is alive at any time, and divides it into parts.
+//! Records the envelope of a pattern, which is every cell that is alive at any time, and divides it into parts that
+//! never interacted.
 //!
-//! This works for any rule, on copies of an engine's cells. The small plane records the same in bit masks as it steps,
-//! which is far quicker, but only for two states at a range of 1.
+//! This works for any rule, on copies of an engine's cells. `SmallPlane`, the stepper for small patterns, records
+//! envelopes far more quickly, but only for rules of two states and a range of 1.
 
 use gigalife_core::{Point, Rect, cells::Tiles};
 
@@ -14,11 +15,12 @@ pub struct Envelope {
     covered: Tiles,
 }
 
-/// A cluster of an envelope. No cell neighbours two parts, so while it was recorded each part ran as it would alone.
+/// A clump of an envelope (the cells that were ever alive) so far from the others that no cell neighbours two clumps.
+/// While the envelope was recorded, each part therefore ran as it would alone.
 pub struct Part {
     pub bounds: Rect,
     covered: Vec<Point>,
-    /// The cells that the part began with.
+    /// The part's live cells in the generation at which recording began.
     pub first: Vec<Cell>,
 }
 
@@ -48,7 +50,7 @@ impl Envelope {
 }
 
 impl Part {
-    /// Returns this part's cells in one of the generations that were recorded.
+    /// Returns those live cells of `generation`, a copy of the whole pattern, that lie in this part of the envelope.
     pub fn cells_in(&self, generation: &Tiles) -> Vec<Cell> {
         self.covered.iter().map(|&cell| (cell, generation.state(cell))).filter(|&(_, state)| state > 0).collect()
     }

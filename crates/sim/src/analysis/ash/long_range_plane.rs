@@ -1,4 +1,5 @@
-//! Runs objects on the `sparse` engine, for the long-range rules that the small plane cannot run.
+//! Lets ash be separated into objects under long-range rules, by stepping it on the general `sparse` engine. The
+//! quicker `SmallPlane`, which other rules use, handles only a range of 1.
 
 use std::cell::Cell;
 
@@ -16,8 +17,8 @@ use crate::Simulation;
 
 pub struct LongRangePlane {
     simulation: Simulation,
-    /// The engine's latest error, kept until the separator calls `check`. Steps do not return errors, because the
-    /// separator's other plane, `SmallPlane`, cannot fail.
+    /// The engine's latest error, kept until `check` is called. The `Plane` trait's steps return no errors, because its
+    /// other implementation cannot fail.
     error: Cell<Option<Error>>,
 }
 

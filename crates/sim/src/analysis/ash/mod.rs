@@ -16,5 +16,5 @@ pub mod separator;
 mod split;
 pub mod track;
 
-/// The longest period that a census recognises.
+/// The longest period of an object that a census recognises.
 pub const LONGEST_PERIOD: u64 = 256;

@@ -1,4 +1,5 @@
-//! Expresses a two-state rule as a function of a weighted sum of live neighbours, so that islands' sums can be added.
+//! Expresses a two-state rule as a function of a weighted sum of live neighbours. Splitting an object needs this form,
+//! so that it can add up what several clumps of cells each contribute to one neighbourhood.
 
 use gigalife_core::{
     Point, Rect, Rule,
@@ -24,7 +25,8 @@ enum Outcome {
 }
 
 impl Neighbourhood {
-    /// The rule must be a 3×3 table or a long-range rule.
+    /// Describes the neighbourhood of `rule`, which must be a two-state 3×3 rule or a long-range (Larger than Life)
+    /// rule.
     pub fn of(rule: Rule) -> Self {
         if let Some(Family::LongRange(long)) = rule.general().map(|general| &general.definition.family) {
             let weights = long.offsets().map(|offset| (offset.into(), 1)).collect();
@@ -34,11 +36,13 @@ impl Neighbourhood {
         Self { weights, outcome: Outcome::Tables([0, 1].map(|parity| rule.step_table(parity))) }
     }
 
-    /// Whether a cell is alive after a generation of this parity.
+    /// Whether a cell is alive in the next generation, given the present generation's parity, the cell's own state and
+    /// the weighted sum of its live neighbours.
     pub fn lives(&self, parity: u64, is_alive: bool, sum: usize) -> bool {
         match self.outcome {
             Outcome::Tables(ref tables) => tables[parity as usize].get(sum),
-            // Under an alternating B0 rule, an odd step is an even step with the cells inverted before and after.
+            // A B0 rule that flips the background is stored inverted in odd generations. Its odd step is therefore its
+            // even step with the cells inverted before and after.
             Outcome::Counts { rule, alternates: true } if parity == 1 => {
                 !rule.lives(!is_alive, (self.weights.len() - sum) as u32)
             }

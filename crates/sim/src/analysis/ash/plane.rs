@@ -1,4 +1,5 @@
-//! The operations that the separator needs from a plane, and their implementation on the small plane.
+//! The `Plane` trait, which lists what separating ash into objects needs from a stepper, and its implementation for
+//! `SmallPlane`, the quick stepper for small patterns.
 
 use gigalife_core::{Point, Rect, Result, cells::Bitmap};
 use gigalife_cpu::small_plane::{CellMask, Cluster, SmallPlane};
@@ -26,17 +27,19 @@ pub trait Plane {
 
     fn begin_envelope(&self, envelope: &mut Self::Envelope);
 
-    /// Advances by `passes`, and adds every cell that is alive on the way to the envelope.
+    /// Advances by `passes` times 8 generations, and adds every cell that is alive on the way to `envelope`.
     fn record(&mut self, passes: u64, envelope: &mut Self::Envelope);
 
-    /// Returns the envelope's clusters that reach into `zone`, and perhaps some near it. No cell neighbours two
-    /// clusters. Each cluster lists the cells that it began with, unless it is more than `widest` across.
+    /// Divides `envelope`, the cells that were ever alive, into clusters so far apart that no cell neighbours two.
+    /// Returns those that reach into `zone`, and perhaps some near it. Each cluster lists the cells that it began with,
+    /// unless it is more than `widest` across.
     fn clusters_in(&self, zone: Rect, envelope: &mut Self::Envelope, widest: u64) -> Vec<Cluster>;
 
-    /// Returns the envelope's clusters that hold any of `seeds`. This may erase them from the envelope.
+    /// Returns the clusters of `envelope` that hold any of the cells `seeds`, and may erase those clusters from it.
     fn clusters_at(&self, seeds: &[Point], envelope: &mut Self::Envelope, widest: u64) -> Vec<Cluster>;
 
-    /// Fails if the plane has reached a limit since the last check. Its answers since that check are then invalid.
+    /// Fails if stepping has hit a limit, such as on memory, since the last check. Whatever the plane has returned
+    /// since that check is then invalid.
     fn check(&mut self) -> Result<()> {
         Ok(())
     }
@@ -46,7 +49,8 @@ pub trait Plane {
 pub struct EnvelopeMasks {
     first: CellMask,
     covered: CellMask,
-    /// A scratch copy of the envelope, from which a flood fill erases each cluster.
+    /// A scratch copy of the cells that were ever alive. A flood fill erases each cluster from it as it finds the
+    /// cluster.
     unvisited: CellMask,
 }
 

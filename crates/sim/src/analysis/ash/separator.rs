@@ -1,9 +1,9 @@
 //! Sorts the cells of a plane into clusters that repeat and clusters that do not.
 //!
 //! The plane is run while its envelope is recorded: every cell that is alive at any time. No cell neighbours two
-//! clusters of the envelope, so for that long each cluster runs as it would alone. A test of one pass finds nearly
-//! every object. A longer test follows the rest, and overrules the first: the blocks of a queen bee shuttle are not
-//! objects, though they look like objects for a while.
+//! clusters of the envelope, so for that long each cluster runs as it would alone. A run of 8 generations finds nearly
+//! every object. A longer run follows the clusters that are left, and overrules the short one: the blocks of a queen
+//! bee shuttle are not objects, though they look like objects for a while.
 
 use std::sync::Arc;
 
@@ -18,7 +18,7 @@ use super::{
 };
 use crate::analysis::ash::clusters::clusters;
 
-/// The longest period that `find_isolated` looks for, in a cluster that nothing touches for one pass but something does
+/// The longest period that is looked for in a cluster which nothing touches for 8 generations, but something does
 /// later. Long-range rules get the census's full limit instead, since their clusters meet far more easily and their
 /// common objects have long periods, such as 166 in Bosco's rule.
 const LONGEST_ISOLATED_PERIOD: u64 = 64;
@@ -38,7 +38,7 @@ impl PlacedCluster {
 #[derive(Default)]
 pub struct Separation {
     pub found: Vec<PlacedCluster>,
-    /// The clusters that were not found to repeat. A cluster that is too wide has an empty list of cells.
+    /// The clusters of cells that were not found to repeat. A cluster too wide to be tested has an empty list of cells.
     pub unresolved: Vec<Cluster>,
 }
 
@@ -53,7 +53,7 @@ pub struct Separator<P: Plane = SmallPlane> {
 }
 
 impl Separator {
-    /// `plane` must be empty, and must run `rule`.
+    /// Makes a separator that steps cells on copies of `plane`, which must be empty and must run `rule`.
     pub fn new(rule: Rule, plane: SmallPlane) -> Self {
         Self::on(rule, [plane.clone(), plane])
     }
@@ -70,13 +70,13 @@ impl<P: Plane> Separator<P> {
         self.range
     }
 
-    /// Fails if either plane has reached a limit, which makes the separation's results invalid.
+    /// Fails if stepping has hit a limit, such as on memory. The objects found since the last check are then invalid.
     pub fn check(&mut self) -> Result<()> {
         self.plane.check().and(self.classifier.check())
     }
 
-    /// Finds the clusters that reach into `zone`. Those that repeat within one pass are `found`, and the rest are
-    /// `unresolved`.
+    /// Runs the cells for 8 generations, and tests each independent cluster that reaches into `zone`. Clusters that
+    /// repeat within that time are `found`, and the rest are `unresolved`.
     pub fn find_short_periods(&mut self, zone: Rect, widest: u64) -> Separation {
         self.generation = self.plane.generation();
         self.plane.begin_envelope(&mut self.envelope);
@@ -91,8 +91,8 @@ impl<P: Plane> Separator<P> {
         separation
     }
 
-    /// Looks for periods of up to `longest_period` in the unresolved clusters, by recording the envelope for that many
-    /// generations. `longest_period` must be a whole number of passes.
+    /// Looks for periods of up to `longest_period` in the clusters not yet found to repeat. It runs the cells on for
+    /// that long, to see which clusters interact and so belong together. `longest_period` must be a multiple of 8.
     pub fn find_long_periods(&mut self, separation: &mut Separation, longest_period: u64, widest: u64) {
         let seeds: Vec<Point> =
             separation.unresolved.iter().filter_map(|cluster| cluster.cells.first().copied()).collect();
@@ -112,8 +112,8 @@ impl<P: Plane> Separator<P> {
         separation.found.extend(longer);
     }
 
-    /// Runs each unresolved cluster alone. This finds the objects that were missed only because a spaceship is passing,
-    /// or because something will come near later.
+    /// Runs alone each cluster not yet found to repeat. This finds the objects that were missed only because a
+    /// spaceship is passing, or because something will come near later.
     pub fn find_isolated(&mut self, separation: &mut Separation) {
         let mut reaches = vec![2 * self.range, self.range, 1];
         reaches.dedup();
@@ -125,7 +125,8 @@ impl<P: Plane> Separator<P> {
         });
     }
 
-    /// Splits the cells into spaceships and a remainder, if the remainder repeats and no parts interact during a pass.
+    /// Tries to split the cells into spaceships and a remainder. Succeeds if the remainder repeats, and no two parts
+    /// interact in the next 8 generations.
     fn split_off_ships(&mut self, cells: &[Point], reach: i64) -> Option<Vec<PlacedCluster>> {
         let (mut parts, mut rest) = (Vec::new(), Vec::new());
         for piece in clusters(&cells.iter().copied().collect(), reach) {

@@ -4,8 +4,8 @@
 //! groups of islands that each run alone as they do together. Each group is then cut in the same way, until no group
 //! can be.
 //!
-//! Only cells that neighbour several islands need checking. With one group alone, such a cell must be alive in the next
-//! generation exactly if it then belongs to that group.
+//! Only cells that neighbour several islands need checking. When one group runs alone, each of those cells must be
+//! alive in the next generation exactly if, in the whole cluster, it then belongs to that group.
 //!
 //! Under a long-range rule one object may have too many islands to try every grouping. So at first cells within the
 //! range count as touching, and each part is then cut again with half of that reach, down to 1.
@@ -15,13 +15,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::neighbourhood::Neighbourhood;
 
-/// A cluster's islands are cut into at most this many groups at once, as in apgsearch. At most `MOST_TRIES` ways to
-/// assign the islands to the groups are tried.
+/// When a cluster is split into objects, its islands (connected clumps of cells) are cut into at most this many groups
+/// at once, as in apgsearch. At most `MOST_TRIES` ways to assign the islands to the groups are tried.
 const MOST_GROUPS: usize = 7;
 const MOST_TRIES: u64 = 1 << 20;
 
-/// apgsearch does not cut a cluster of more islands than this. gigalife does try to cut it, but gives up after
-/// `MOST_TRIES_AMONG_MANY` tries.
+/// apgsearch does not split a cluster of more islands (connected clumps of cells) than this. gigalife does try to split
+/// it, but gives up after `MOST_TRIES_AMONG_MANY` tries.
 const MANY_ISLANDS: usize = 16;
 const MOST_TRIES_AMONG_MANY: u64 = 1 << 14;
 
@@ -29,27 +29,28 @@ const MOST_TRIES_AMONG_MANY: u64 = 1 << 14;
 /// after the first entry.
 pub type Phases = Vec<Vec<Point>>;
 
-/// A cell whose next state depends on several islands. At range 1 such a cell is dead, and stays dead.
+/// A cell whose next state depends on several islands (connected clumps of cells). At range 1 it is always a dead cell
+/// that stays dead, since otherwise it would join those islands into one.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct SharedCell {
     parity: u64,
-    /// What each neighbouring island contributes to the cell, sorted by island.
+    /// What each neighbouring island (connected clump of cells) adds to this cell's neighbourhood, sorted by island.
     contributions: Vec<Contribution>,
 }
 
-/// What one island contributes to a cell that neighbours several islands.
+/// What one island (a connected clump of cells) adds to the neighbourhood of a cell that lies between several islands.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 struct Contribution {
     island: usize,
-    /// What the island's cells add to the shared cell's neighbourhood sum.
+    /// The weighted count of the cell's live neighbours that belong to this island.
     sum: usize,
-    /// Whether the shared cell belongs to the island in this generation, and in the next.
+    /// Whether the cell is itself a live cell of this island, in this generation and in the next.
     holds_now: bool,
     holds_next: bool,
 }
 
-/// Splits a cluster into objects. Cells up to `reach` apart stay together in the first cut. `parity` is the parity of
-/// the first phase's generation.
+/// Splits a periodic cluster into objects that each work alone. Cells up to `reach` apart stay together at first, and
+/// each part is then split again with half that reach. `parity` is that of the first phase's generation.
 pub fn split(phases: &Phases, neighbourhood: &Neighbourhood, reach: i64, parity: u64) -> Vec<Phases> {
     let parts = cut(phases, neighbourhood, reach, parity);
     if reach == 1 {
@@ -75,7 +76,8 @@ fn cut(phases: &Phases, neighbourhood: &Neighbourhood, reach: i64, parity: u64) 
     parts
 }
 
-/// Returns the island number of each cell of each phase, and the number of islands.
+/// Numbers the islands, which are the clumps of cells joined by steps of up to `reach`, within one phase or from one
+/// phase to the next. Returns the island number of each cell of each phase, and the number of islands.
 fn islands(phases: &Phases, reach: i64) -> (Vec<Vec<usize>>, usize) {
     const NONE: usize = usize::MAX;
     let last = phases.len() - 1;
@@ -146,10 +148,12 @@ fn shared_cells(
     shared_cells.into_iter().collect()
 }
 
-/// Cuts a group of islands that runs alone into groups that cannot be cut further.
+/// Cuts `members`, a set of islands (connected clumps of cells) that works alone, into smaller groups that each work
+/// alone, until none can be cut further.
 fn groups(members: Vec<usize>, shared_cells: &[SharedCell], neighbourhood: &Neighbourhood) -> Vec<Vec<usize>> {
-    // Islands are renumbered by their index in `members`. Each shared cell is filed under the highest-numbered island
-    // that it neighbours, so that the cell is checked as soon as all its islands have been assigned to groups.
+    // The islands (connected clumps of cells) are renumbered by their index in `members`, and will be assigned to
+    // groups in that order. Each cell between islands is filed under the last island that it neighbours, so that it is
+    // checked as soon as all its islands have a group.
     let mut partitioner =
         Partitioner { neighbourhood, shared_cells: vec![Vec::new(); members.len()], group_of: Vec::new(), tries: 0 };
     for shared in shared_cells {
@@ -174,11 +178,11 @@ fn groups(members: Vec<usize>, shared_cells: &[SharedCell], neighbourhood: &Neig
     (0..count).flat_map(|number| groups(group(number), shared_cells, neighbourhood)).collect()
 }
 
-/// A backtracking search for a way to assign islands to groups.
+/// A backtracking search for a way to divide islands (connected clumps of cells) into groups that each work alone.
 struct Partitioner<'a> {
     neighbourhood: &'a Neighbourhood,
     shared_cells: Vec<Vec<SharedCell>>,
-    /// The group of each island that has been assigned so far.
+    /// The number of the group to which each island (connected clump of cells) has been assigned so far.
     group_of: Vec<usize>,
     tries: u64,
 }
@@ -203,7 +207,8 @@ impl Partitioner<'_> {
         })
     }
 
-    /// Tries each way to fill exactly `count` groups, in order, and stops at the first that works.
+    /// Tries each way to divide the islands (connected clumps of cells) into exactly `count` groups, and stops at the
+    /// first in which every group works alone.
     fn partition(&mut self, count: usize) -> bool {
         self.group_of = vec![0];
         while self.tries < if self.shared_cells.len() > MANY_ISLANDS { MOST_TRIES_AMONG_MANY } else { MOST_TRIES } {
@@ -216,8 +221,8 @@ impl Partitioner<'_> {
             if is_consistent && self.group_of.contains(&(count - 1)) {
                 return true;
             }
-            // Backtrack. An island may join a group in use or only the first unused one, so that no partition is tried
-            // again with its groups renumbered.
+            // Backtrack. An island (a clump of cells) may join a group already in use, or else only the first unused
+            // group, so that no partition is tried again with its groups renumbered.
             loop {
                 let Some(group) = self.group_of.pop() else { return false };
                 if group + 1 < count && self.group_of.contains(&group) {

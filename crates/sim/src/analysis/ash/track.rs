@@ -27,8 +27,8 @@ impl Track {
         Self { bounds: self.bounds.union(last), period, displacement: Point::new(x * times, y * times) }
     }
 
-    /// Returns the generations until the two boxes come within `reach`, if they ever do. The answer may be early, but
-    /// is never late. Objects with the same velocity keep their distance, and are not said to meet.
+    /// Returns the generations until the two objects' bounding boxes come within `reach`, if they ever do. The answer
+    /// may be early, but is never late. Objects with the same velocity keep their distance, and are not said to meet.
     pub fn meeting(&self, other: &Self, reach: i64) -> Option<u64> {
         let (own, theirs, period) = match (self.moves(), other.moves()) {
             (true, true) if self.period != other.period => {

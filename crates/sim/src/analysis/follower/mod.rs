@@ -1,4 +1,4 @@
-//! The reference, kept in step with a running universe so that the two can be shown side by side.
+//! Keeps the simple reference engine in step with a running universe, so that the two can be shown side by side.
 //!
 //! A follower is not told about edits. After an edit, a step back or a change of rule, begin a new follower.
 
@@ -15,15 +15,15 @@ use super::{
 };
 use crate::Universe;
 
-/// A grid of up to this many cells is followed whole, since the reference steps it in a few milliseconds.
+/// The reference engine follows the whole of a grid of up to this many cells, since it steps one in a few milliseconds.
 const WHOLE_GRID: u128 = 1 << 20;
 
 const WINDOW_WIDTH: u64 = 1024;
 const WINDOW_HEIGHT: u64 = 768;
 
-/// A window is followed for this many generations, which is two of the engines' deepest passes. Two are needed because
-/// an engine skips unchanged tiles only from the second pass on. Under a long-range rule the number is divided by the
-/// range.
+/// The reference engine follows a rectangle of a large universe for this many generations, divided by the rule's range.
+/// The fast engines step up to 24 generations at once, and skip unchanged tiles only from the second such batch on, so
+/// two batches are needed to test the skipping.
 const CONE_DEPTH: u64 = 48;
 
 pub struct Follower {
@@ -31,14 +31,15 @@ pub struct Follower {
     /// The rectangle that holds the universe's whole grid or plane.
     extent: Rect,
     range: i64,
-    /// The reference's cells of the window, in the universe's coordinates.
+    /// The cells that the reference engine has computed in the rectangle being compared, in the universe's coordinates.
     cells: Bitmap,
-    /// The window's cells before the reference last advanced, for pictures of what changed.
+    /// The reference engine's cells before it last advanced, kept so that a picture can show which cells changed.
     previous: Bitmap,
 }
 
 impl Follower {
-    /// Follows a small grid whole and for ever. Of a larger universe, follows the middle of `view` for a few passes.
+    /// Starts the reference engine on a copy of the universe. A small grid is copied whole, and can be followed for
+    /// ever. Of a larger universe only the middle of `view` is followed, for up to 48 generations.
     pub async fn begin(universe: &Universe, view: Rect) -> Result<Self> {
         let (extent, range) = (universe.topology().extent(), universe.rule().range());
         let checker = if extent.area() <= WHOLE_GRID / range as u128 {
@@ -53,7 +54,7 @@ impl Follower {
         Ok(Self { checker, extent, range, previous: cells.clone(), cells })
     }
 
-    /// The cells that are followed.
+    /// The rectangle in which the reference engine follows the universe.
     pub fn window(&self) -> Rect {
         self.checker.window
     }
@@ -66,18 +67,18 @@ impl Follower {
         self.checker.generation
     }
 
-    /// How many more generations the reference can follow exactly.
+    /// For how many more generations the reference engine's partial copy of the universe stays exact.
     pub fn reach(&self) -> u64 {
         self.checker.reach.unwrap_or(u64::MAX)
     }
 
-    /// Whether the window already holds every cell that a new follower of `view` would follow.
+    /// Whether this follower already covers every cell that a new one started for `view` would, so that it can be kept.
     pub fn suits(&self, view: Rect) -> bool {
         self.window().covers(window_for(view, self.extent, self.range))
     }
 
-    /// Steps the reference to the universe's generation, and compares every cell of the window.
-    /// Fails, and changes nothing, if that generation is behind or out of reach.
+    /// Steps the reference engine to the universe's generation, and compares every cell that it follows. Fails, and
+    /// changes nothing, if that generation is in its past, or further ahead than its copy stays exact.
     pub async fn catch_up(&mut self, universe: &Universe) -> Result<Comparison> {
         let target = universe.generation();
         let Some(steps) = target.checked_sub(self.checker.generation).filter(|&steps| steps <= self.reach()) else {
@@ -94,7 +95,8 @@ impl Follower {
         Ok(Comparison::of(universe, &universe.fetch(self.window()).await?, &self.cells))
     }
 
-    /// Adds the reference's cells to the counts of the blocks that the raster covers.
+    /// Adds the reference engine's live and changed cells to `raster`, a picture's counts for each square block of
+    /// cells.
     pub fn count_into(&self, raster: &mut Raster) {
         if self.cells.has_states() || self.previous.has_states() || raster.tints.is_some() {
             return raster.add_states(&self.cells, Some(&self.previous));
@@ -106,7 +108,8 @@ impl Follower {
                 let live = self.cells.word(start) & inside;
                 let changed = live ^ (self.previous.word(start) & inside);
                 match raster.index(start.moved(-raster.origin.x, -raster.origin.y)).filter(|_| raster.level == 0) {
-                    // At level 0 each block is one cell, so the word's bits go to consecutive counts.
+                    // At zoom level 0 the picture has a count for each cell, so the word's bits go to consecutive
+                    // counts.
                     Some(first) => {
                         add_bits(&mut raster.live[first..], live);
                         raster.changed.iter_mut().for_each(|counts| add_bits(&mut counts[first..], changed));
@@ -122,9 +125,11 @@ fn add_bits(counts: &mut [u32], word: u64) {
     set_bits(word).for_each(|bit| counts[bit] = counts[bit].saturating_add(1));
 }
 
-/// Returns the part of a view that is followed. A view that misses the grid gets the grid's nearest edge.
+/// Returns the rectangle that the reference engine follows: the middle of `view`, cut to the grid and to a size that is
+/// quick to step. A view that misses the grid gets the grid's nearest edge.
 fn window_for(view: Rect, extent: Rect, range: i64) -> Rect {
-    // The reference's cost per cell grows with the range, so the window's area is divided by the range.
+    // The reference engine's cost per cell grows with the rule's range, so the rectangle's area is divided by the
+    // range.
     let [width, height] = [WINDOW_WIDTH, WINDOW_HEIGHT].map(|side| side / range.isqrt() as u64);
     let cut = |view: Range<i64>, extent: Range<i64>, longest: u64| {
         let start = view.start.clamp(extent.start, extent.end - 1);

@@ -38,7 +38,8 @@ fn a_small_grid_is_followed_whole() {
 
 #[test]
 fn a_cone_is_exact_at_seams_and_dead_edges_to_the_end_of_its_reach() {
-    // Under the replicator rule a wrong cell spreads at the speed of light.
+    // Under the Replicator rule a wrong cell spreads at the speed of light, so a light cone that is too small would
+    // show.
     for grid in [":T1301,900", ":P1301,900", ":T30,40000"] {
         let mut simulation = soup(grid, "B1357/S1357");
         for view in corners(simulation.topology().extent()) {

@@ -1,12 +1,13 @@
-//! Avoids counting every generation of a pattern that grows ever faster, such as a breeder.
+//! Avoids counting the population in every generation of a pattern that grows ever faster, such as a breeder.
 //!
 //! Such a pattern has no period, and counting each generation costs several times as much as stepping it. So a copy
-//! jumps ahead. If the growth speeds up all the way to the cap, the pattern is given up as unknown. Otherwise the
-//! counting goes on from where it was, so no generation is skipped.
+//! jumps ahead. If the growth speeds up all the way to the generation limit, the pattern is given up as unknown. If
+//! not, the counting goes on from where it was, so no generation is skipped.
 
 use crate::{Simulation, analysis::identify::scratch::ScratchSimulations, universe::timeline::Stop};
 
-/// A pattern below this population is quick to count, and its growth is mostly chance.
+/// A pattern below this population is not tested for ever faster growth. It is quick to step anyway, and its changes of
+/// population are mostly chance.
 const LEAST_POPULATION: u64 = 1 << 12;
 
 /// Growth is measured over intervals whose ends are at times t, 1.25 t, 1.25² t and so on. It counts as speeding up if
@@ -18,14 +19,16 @@ const SPEEDING_UP: f64 = 1.0 + 1.0 / 16.0;
 type Sample = (u64, u128);
 
 pub enum Forecast {
-    /// The growth speeds up all the way to the cap or the population limit, so the pattern cannot be identified.
+    /// The growth speeds up all the way to the limit on generations or on population, so the pattern cannot be
+    /// identified.
     AlwaysAccelerates,
-    /// There is no point in looking ahead again before this many generations.
+    /// The pattern may yet be identified, so its population must be counted in every generation. The test for ever
+    /// faster growth is not worth repeating until this many generations have been run.
     CountUntil(u64),
 }
 
-/// Runs a copy of `copy` ahead, to see whether its growth keeps speeding up. `populations` has an entry for each
-/// generation up to that of `copy`. Identification ends after `cap` generations, or when the population passes
+/// Runs a second copy of the pattern ahead, to see whether its growth keeps speeding up. `populations` has an entry for
+/// each generation up to that of `copy`. Identification ends after `cap` generations, or when the population passes
 /// `most_cells`.
 pub fn look_ahead(
     scratch: &mut ScratchSimulations,
@@ -45,7 +48,8 @@ pub fn look_ahead(
     }
     let (present, start) = (copy.generation(), copy.generation() - elapsed);
     let mut ahead = scratch.start_fast(&scratch.cells_of(copy)?, present)?;
-    // A short first interval would show only the population's fluctuations.
+    // The first stop is at least a fifth further on, since over a shorter interval the rate of growth would be mostly
+    // noise.
     let stops: Vec<u64> = interval_ends(cap).take_while(|&at| at > elapsed + elapsed / 5).collect();
     for &stop in stops.iter().rev() {
         scratch.advance_to(&mut ahead, start + stop)?;

@@ -63,7 +63,8 @@ impl Ash {
         Ok(self)
     }
 
-    /// Identifies the pattern `first`, which becomes this ash. `populations` has an entry for each generation run.
+    /// Describes the pattern whose starting cells are `first` and which has become this ash, and finds when it did so.
+    /// `populations` has an entry for each generation run.
     pub fn identity(
         &self,
         scratch: &mut ScratchSimulations,
@@ -100,8 +101,8 @@ impl Ash {
             let back = |cell: Point| cell.moved(-by.x * periods as i64, -by.y * periods as i64);
             let moved =
                 cells.live_states().filter_map(|(cell, state)| Some((scratch.topology.resolve(back(cell))?, state)));
-            // Moving a part back by whole periods may take it to before generation 0. A rule depends only on the
-            // generation's parity, so the part is started at generation 0 or 1.
+            // Moving a part of the ash back by whole periods may take it to before generation 0. The generation matters
+            // to a rule only by its parity (under B0), so the part is started at generation 0 or 1.
             let mut part = scratch.start(&moved.collect(), self.generation % 2)?;
             scratch.advance(&mut part, periods * self.period - (self.generation - earliest))?;
             parts.push(part);

@@ -16,7 +16,8 @@ use crate::{
     universe::timeline::Stop,
 };
 
-/// The memory for one cell: two baselines' shapes and the present shape are held at once, in lists with spare room.
+/// The memory needed for each live cell when comparing shapes. Lists of the cells of two earlier generations and of the
+/// present one are held at once, with spare room.
 const CELL_BYTES: u64 = 4 * size_of::<Cell>() as u64;
 
 /// An earlier generation of a pattern, with which later generations are compared.
@@ -24,8 +25,8 @@ pub struct Baseline {
     pub generation: u64,
     pub cells: Tiles,
     pub summary: Summary,
-    /// The cells without their position. They are worked out on demand, since they take much memory and most baselines
-    /// never need them.
+    /// The cells relative to their own corner, for recognising a moved copy. The list is made on demand, since it takes
+    /// much memory and is seldom needed.
     shape: OnceCell<Shape>,
 }
 
@@ -35,7 +36,7 @@ impl Baseline {
         Ok(Self { generation: copy.generation(), cells, summary, shape: OnceCell::new() })
     }
 
-    /// Returns how far the baseline's cells have moved, if the copy holds the same shape again.
+    /// If `copy` now holds this earlier generation's cells again, perhaps moved, returns how far they have moved.
     pub fn move_to(&self, scratch: &mut ScratchSimulations, copy: &Simulation) -> Result<Option<Point>, Stop> {
         let (then, now) = (self.summary, Cells::summary(copy)?);
         if then == now && scratch.cells_of(copy)? == self.cells {

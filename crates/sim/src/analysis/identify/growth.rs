@@ -1,8 +1,8 @@
 //! Finds the source of a steady growth (a gun or a puffer), and the source's period and displacement.
 //!
 //! Seen from the source, everything recurs after a period, with more output at the far end. The exceptions are the
-//! leftovers: debris from the start, and objects beside the source that have their own period. The population suggests
-//! a period that they all share, and `source` looks among its divisors for the source's own period.
+//! "leftovers": debris from the start, and objects beside the source that have their own period. The population
+//! suggests a period that they all share, and the `source` module looks among its divisors for the source's own period.
 
 use gigalife_core::{Point, Result, cells::Tiles};
 
@@ -20,11 +20,12 @@ use crate::{
     universe::timeline::Stop,
 };
 
-/// A source that recurs flipped or rotated has one of these multiples of its population's period.
+/// A gun's or a puffer's population repeats as soon as it recurs flipped or rotated. Its true period is then one of
+/// these multiples of the population's period.
 const MULTIPLES: [u64; 5] = [1, 2, 3, 4, 6];
 
-/// Growth must stay steady for this many generations per cell of the pattern's longer side. In that time anything that
-/// approaches at c/16 has arrived, such as a glider stream at a distant block.
+/// A growth is accepted only if it stays steady for this many generations per cell of the pattern's longer side. In
+/// that time anything that approaches at c/16 or faster has arrived, such as a glider stream at a distant block.
 const GENERATIONS_PER_CELL: u64 = 16;
 
 pub struct Growth<'a> {
@@ -35,12 +36,13 @@ pub struct Growth<'a> {
 
 pub enum GrowthOutcome {
     Steady(Identity),
-    /// No source was found, and it is not worth looking again before this generation.
+    /// No gun or puffer was found, and it is not worth looking again before this generation.
     RetryAt(u64),
 }
 
 impl Growth<'_> {
-    /// Looks for the source. `cap` limits how far a growth is followed under a rule that HashLife cannot run.
+    /// Looks for the gun or puffer that causes the growth. Under a long-range rule, which HashLife cannot speed up, the
+    /// growth is followed for at most `cap` generations.
     pub fn find_source(&self, scratch: &mut ScratchSimulations, cap: u64) -> Result<GrowthOutcome, Stop> {
         // Give up if the growth would have to be followed for too long. The bound of 2⁶⁰ generations keeps the cells
         // within the plane's coordinates, which end soon after 2⁶⁰.
@@ -71,20 +73,20 @@ impl Growth<'_> {
         Ok(GrowthOutcome::RetryAt(0))
     }
 
-    /// The horizon: for how many generations the growth must stay steady before it is accepted as steady for ever.
+    /// For how many generations the growth must stay steady before it is accepted as steady for ever.
     pub(super) fn horizon(&self) -> u64 {
         let side = self.cells.bounds().map_or(0, |bounds| bounds.width().max(bounds.height()));
         side.saturating_mul(GENERATIONS_PER_CELL).max(4 * self.trend.period as u64)
     }
 
-    /// Returns the numbers of generations after which the growth is checked: 1, 2, 4… times `period`, and last the
-    /// first multiple that reaches [`horizon`](Self::horizon).
+    /// Returns the numbers of generations after which the growth is checked: 1, 2, 4… times `period`, up to the first
+    /// multiple that is long enough to accept the growth as steady (see [`horizon`](Self::horizon)).
     pub(super) fn checkpoints(&self, period: u64) -> impl Iterator<Item = u64> {
         doublings(self.horizon().div_ceil(period)).map(move |periods| periods * period)
     }
 
-    /// If the population stops rising steadily within [`horizon`](Self::horizon) generations, returns the generation at
-    /// which to look for a steady growth again.
+    /// Runs a copy ahead for as long as the growth must stay steady. If the population stops rising as predicted,
+    /// returns the generation at which to look for a steady growth again.
     fn falters_by(&self, scratch: &mut ScratchSimulations) -> Result<Option<u64>, Stop> {
         let (mut copy, periods) =
             (scratch.start_fast(self.cells, self.generation)?, self.horizon().div_ceil(self.trend.period as u64));
@@ -108,7 +110,8 @@ impl Growth<'_> {
         Ok(Identity { apgcode, name, travels: true, ..Identity::repeating(kind, period, Some(by), scratch.rule) })
     }
 
-    /// Works out the `yl` apgcode from the populations of the source alone, without the leftovers.
+    /// Works out the `yl` apgcode from the populations of the gun or puffer alone, without the debris and objects
+    /// beside it.
     fn apgcode(&self, scratch: &mut ScratchSimulations, split: &SourceSplit) -> Result<Option<String>, Stop> {
         let mut alone = scratch.start(&split.source, self.generation)?;
         let PopulationPeriod { period, rise, .. } = self.trend;

@@ -21,11 +21,12 @@ use crate::{
 /// The most generations that are searched, since the population of every generation is kept in memory.
 const LONGEST_SEARCH: u64 = 1 << 24;
 
-/// The memory for one generation: its population and its entry in the period search, in lists that grow by doubling.
+/// The memory needed for each generation run: its population, and its entry in the table that finds the population's
+/// period, both in lists that grow by doubling.
 const GENERATION_BYTES: u64 = 24;
 
 /// An exploding pattern gets slower with every generation, so it is given up when its population passes a limit. That
-/// limit is four times the greatest of this number, the first population and the cap on generations.
+/// limit is four times the greatest of this number, the first population and the limit on generations.
 const LEAST_POPULATION_LIMIT: u64 = 1 << 16;
 
 /// An object's population repeats as soon as the object recurs flipped or rotated. The object's true period is at most
@@ -52,8 +53,8 @@ impl Identifier<'_> {
     fn search(&mut self, scratch: &mut ScratchSimulations) -> Result<Identity, Stop> {
         let mut copy = scratch.start(self.first, scratch.reached)?;
         let most_cells = 4 * self.populations[0].max(self.cap).max(LEAST_POPULATION_LIMIT);
-        // The pattern is compared with two baselines: its first generation, and the latest generation that is a power
-        // of two after the first.
+        // To notice a repeat, each generation is compared with two earlier ones: the first, and the latest that is a
+        // power of two after the first (as in Brent's cycle detection).
         let mut baselines = vec![Baseline::new(scratch, &copy)?];
         let (mut elapsed, mut next_try, mut next_look_ahead) = (0, FEWEST_SAMPLES as u64, 0);
         while self.populations.last() != Some(&0) {
@@ -98,8 +99,8 @@ impl Identifier<'_> {
         Ok(Identity { kind: PatternKind::Dies, stable_from: Some(copy.generation()), ..Identity::default() })
     }
 
-    /// Tests for ash or steady growth if the population is periodic. Only on the plane can parts be proved never to
-    /// meet.
+    /// If the population has become periodic, tests whether the pattern is now ash, or a gun or a puffer. The tests are
+    /// made only on the unbounded plane, since on a finite grid escaping spaceships come back or hit an edge.
     fn test_ash_or_growth(
         &mut self,
         scratch: &mut ScratchSimulations,

@@ -23,7 +23,7 @@ pub enum PatternKind {
     Dies,
     /// The pattern turns into still lifes, oscillators and spaceships that never meet again.
     Settles,
-    /// The pattern was not recognised within the cap.
+    /// The pattern was not recognised within the limit on generations.
     #[default]
     Unknown,
 }

@@ -1,8 +1,8 @@
 //! Identifies a pattern: what repeats, how it moves, and from which generation.
 //!
 //! A copy is stepped one generation at a time (`identifier`). Its populations only suggest periods to try. Every answer
-//! comes from comparing cells: those of the whole pattern (`baseline`), of parts that never meet again (`ash`), or of
-//! the source of a steady growth (`growth`).
+//! comes from comparing cells: those of the whole pattern (`baseline`), of parts that never meet again (`ash`), or of a
+//! gun or a puffer (`growth`).
 
 mod acceleration;
 mod ash;
@@ -35,8 +35,9 @@ use crate::{
 /// The largest population that can be identified, since the cells are listed and sorted at 24 bytes each.
 const MOST_CELLS: u128 = 1 << 24;
 
-/// Identifies a universe's cells. Returns `None` if `keep_going` stops it, or after `work`, counted in passes over one
-/// live cell. Unlike a deadline, that limit gives the same result on every machine.
+/// Identifies a universe's cells, within `cap` generations. Returns `None` if `keep_going` stops it, or once it has
+/// done `work` units of stepping, where a unit is one live cell stepped by up to 24 generations at once. Unlike a
+/// deadline, that limit gives the same result on every machine.
 pub async fn identify(
     universe: &Universe,
     cap: u64,
@@ -54,7 +55,8 @@ pub async fn identify(
     };
     scratch.require_copy(universe.rule(), universe.occupied_area(Rect::PLANE).await)?;
     let mut cells = universe.copy_cells().await?;
-    // LifeHistory's marks are dropped, since their trail would make every spaceship look like a puffer.
+    // LifeHistory's extra states are dropped, since the trail of once-live cells would make every spaceship look like a
+    // puffer.
     if let Some(plain) = universe.rule().without_marks().filter(|_| cells.live_states().all(|(_, state)| state != WALL))
     {
         scratch.rule = plain;

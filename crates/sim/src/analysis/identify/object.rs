@@ -29,7 +29,8 @@ pub fn describe(
     };
     let mut identity = Identity::repeating(kind, period, Some(displacement), rule);
     if rule.states() == 2 {
-        // An alternating B0 rule has no finite heat, since the whole background changes in every generation.
+        // Under a B0 rule that flips the whole background in every generation, the heat (cells changed per generation)
+        // is infinite.
         identity.heat = (!rule.alternates()).then(|| heat(scratch, cells, generation, period)).transpose()?;
         identity.apgcode = apgcode(scratch, cells, generation, period, moves)?;
         identity.name = identity.apgcode.as_deref().and_then(|code| name_of(code, rule));
@@ -52,7 +53,8 @@ fn heat(scratch: &mut ScratchSimulations, cells: &Tiles, generation: u64, period
     Ok(changes as f64 / period as f64)
 }
 
-/// An apgcode describes cells on the plane, so a pattern that works only on its own grid has none.
+/// Returns the object's apgcode. An apgcode describes cells on the plane, so an object that works only on its own
+/// finite grid has none.
 fn apgcode(
     scratch: &mut ScratchSimulations,
     cells: &Tiles,
@@ -69,8 +71,8 @@ fn apgcode(
     let orientations = symmetries(scratch.rule);
     let mut code = ShortestCode::among(&orientations);
     for _ in 0..period {
-        // An apgcode's cells are read as generation 0. An alternating B0 rule stores odd generations inverted, so under
-        // such a rule only the even ones may give the code.
+        // An apgcode stands for cells at generation 0. Under a B0 rule that flips the background, odd generations are
+        // stored inverted, so only the even ones may give the code.
         if scratch.can_be_period(copy.generation()) && ShortestCode::could_hold(copy.population()?) {
             code.add_phase(&copy.copy_cells()?.live_cells().collect::<Vec<_>>());
         }

@@ -11,8 +11,8 @@ use crate::{
     universe::timeline::Stop,
 };
 
-/// Returns the parts that do not interact for `period` generations. Each comes with how far it has moved, if it then
-/// has its first shape again.
+/// Divides the cells into parts that do not interact for `period` generations. Each part comes with how far it has
+/// moved by then, or `None` if it does not have its first shape again.
 pub fn parts(
     scratch: &mut ScratchSimulations,
     cells: &Tiles,

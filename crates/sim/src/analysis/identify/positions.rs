@@ -11,10 +11,11 @@ use crate::analysis::{
     identify::scratch::{CLUSTERED_CELL_BYTES, ScratchSimulations},
 };
 
-/// At most this many of the displacements that the clusters suggest are tested.
+/// Matching clusters of cells between two generations suggests how far a puffer has moved. At most this many of the
+/// suggested moves are tested.
 const MOST_GUESSES: usize = 8;
 
-/// The positions of each shape of cluster, in reading order.
+/// For each shape of cluster (a clump of touching cells), the positions at which it occurs, in reading order.
 pub struct ClusterPositions(FxHashMap<Vec<Cell>, Vec<Point>>);
 
 impl ClusterPositions {
@@ -46,7 +47,7 @@ impl ClusterPositions {
         votes.into_iter().take(MOST_GUESSES).map(|(by, _)| by).collect()
     }
 
-    /// Returns the cells of the clusters that are not found in `later`, moved by `by`.
+    /// Returns the cells of those clusters that do not appear in the generation `later` when moved by `by`.
     pub fn unmatched(&self, later: &Self, by: Point) -> Tiles {
         let mut cells = Vec::new();
         for (shape, places) in &self.0 {

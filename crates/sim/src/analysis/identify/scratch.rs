@@ -16,17 +16,18 @@ use crate::{
     },
 };
 
-/// About this many engines and copies of the cells exist at once, so the memory limit is divided among this many.
+/// Identifying a pattern holds about this many simulations and copies of its cells at once, so each gets the memory
+/// limit divided by this number.
 const COPIES: u64 = 8;
 
 /// Sorting a sparse pattern into clusters takes up to about this much memory for each cell.
 pub const CLUSTERED_CELL_BYTES: u64 = 128;
 
-/// A pass of the `sparse` engine advances this many generations.
+/// The `sparse` engine steps up to this many generations at once. Work is counted in these batches, called passes.
 const PASS_GENERATIONS: u64 = 24;
 
-/// When work is counted, a jump that HashLife can take is charged as at most this many passes, since HashLife runs a
-/// steady growth cheaply.
+/// When work is limited, a jump of any length that HashLife can take is charged as at most this many batches of 24
+/// generations, since HashLife runs a steady growth cheaply.
 const MOST_PASSES_PER_JUMP: u64 = 32;
 
 pub struct ScratchSimulations<'a> {
@@ -35,8 +36,8 @@ pub struct ScratchSimulations<'a> {
     pub options: tiled::Options,
     /// The generation that identification has reached. It is reported as progress, whichever copy is being stepped.
     pub reached: u64,
-    /// How much more stepping may be done, where one unit is one live cell stepped for one pass. Running out counts as
-    /// being cancelled.
+    /// How much more stepping may be done, where one unit is one live cell stepped by up to 24 generations at once.
+    /// Running out counts as being cancelled.
     pub work_left: Option<u128>,
     pub keep_going: KeepGoing<'a>,
 }
@@ -46,7 +47,8 @@ impl ScratchSimulations<'_> {
         self.start_on(Engine::Sparse, self.topology, cells, generation)
     }
 
-    /// Starts a copy for long jumps. On the plane it may move to HashLife, but it never uses a GPU.
+    /// Starts a simulation of the cells that will be advanced in long jumps. On the plane it may switch to HashLife,
+    /// but it never uses a GPU.
     pub fn start_fast(&self, cells: &Tiles, generation: u64) -> Result<Simulation> {
         let engine = if self.topology == Topology::UNBOUNDED { Engine::Auto } else { Engine::Sparse };
         self.start_on(engine, self.topology, cells, generation)
@@ -76,7 +78,7 @@ impl ScratchSimulations<'_> {
         self.advance(copy, generation - copy.generation())
     }
 
-    /// The bytes that all the copies may take together.
+    /// The bytes that all the scratch copies of the pattern may take together.
     pub fn memory_limit(&self) -> u64 {
         memory::budget(self.options.memory_limit)
     }
@@ -104,12 +106,14 @@ impl ScratchSimulations<'_> {
         if bytes > (limit / parts).into() { Err(memory::outgrown(limit)) } else { Ok(()) }
     }
 
-    /// A period must be even under an alternating B0 rule, which stores the cells of odd generations inverted.
+    /// Whether a pattern could have this period. Under a B0 rule that flips the background in every generation, a
+    /// period must be even.
     pub fn can_be_period(&self, generations: u64) -> bool {
         !self.rule.alternates() || generations.is_multiple_of(2)
     }
 
-    /// Returns the divisors of `period` that can be periods under the rule, the least first.
+    /// Returns the divisors of `period`, the least first. Odd ones are left out under a B0 rule that flips the
+    /// background.
     pub fn periods_within(&self, period: u64) -> Vec<u64> {
         (1..=period).filter(|&part| period.is_multiple_of(part) && self.can_be_period(part)).collect()
     }

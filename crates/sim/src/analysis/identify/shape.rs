@@ -1,4 +1,4 @@
-//! Cells without their position, so that a pattern equals a moved copy of itself.
+//! A pattern's cells relative to its own corner, so that the pattern equals a moved copy of itself.
 
 use gigalife_core::{Point, Topology, cells::Tiles, geometry::Edges};
 
@@ -6,9 +6,10 @@ use crate::analysis::ash::clusters::Cell;
 
 pub struct Shape {
     origin: Point,
-    /// The cells relative to the origin, in reading order.
+    /// The cells in reading order, relative to an origin that moves with them.
     pub cells: Vec<Cell>,
-    /// Whether the cells are stored relative to their own position on some axis, so that a moved copy matches.
+    /// Whether a moved copy of the cells can be recognised. It cannot if, on both axes, the grid leaves no way to
+    /// choose an origin that moves with the cells.
     pub can_move: bool,
     topology: Topology,
 }
@@ -16,7 +17,8 @@ pub struct Shape {
 impl Shape {
     /// Makes the cells relative to an origin that moves with them. On an unbounded axis it is their least coordinate.
     /// On an axis that wraps, it lies just after the widest empty gap, if cells cannot interact across that gap. With
-    /// no such gap, or between dead or twisted edges, the origin stays at 0 and no move along that axis is recognised.
+    /// no such gap, or if the edges are dead or join with a flip or a shift, the origin stays at 0 and no move along
+    /// that axis is recognised.
     pub fn new(cells: impl Iterator<Item = Cell>, topology: Topology, range: i64) -> Self {
         let mut cells: Vec<Cell> = cells.collect();
         let [width, height] = topology.sides().map(|side| side.map(|side| side as i64));
@@ -58,7 +60,8 @@ impl Shape {
     }
 }
 
-/// Returns the first occupied place after the widest gap, if that gap is unique and at least `least` places wide.
+/// Given the occupied coordinates along an axis that wraps after `side` cells, returns the first one after the widest
+/// empty gap, if that gap is unique and at least `least` cells wide.
 fn after_widest_gap(mut places: Vec<i64>, side: i64, least: i64) -> Option<i64> {
     places.sort_unstable();
     places.dedup();

@@ -1,10 +1,12 @@
-//! Finds the least period of a gun or a puffer, by telling its source from its leftovers. Leftovers are the cells that
-//! do not recur, relative to the source, after one period: a gun's gliders, or a puffer's ash.
+//! Finds the least period of a gun or a puffer (the "source" of a growth), by telling it from the "leftovers": the
+//! cells that are not found again, moved along with the source, one period later. They include a gun's gliders and a
+//! puffer's ash.
 //!
 //! A period is tested by running the leftovers and the source apart. It is right only if the leftovers do not grow, and
-//! the two still add up to the whole pattern. The period of a gun's inner engine fails the test: the filter that thins
-//! the stream then counts as leftovers, and the engine fires too often without it. Seen from the far end of a stream,
-//! the gun itself counts as leftovers and grows, which tells a gun from a puffer.
+//! the two still add up to the whole pattern. Take a gun with a filter that deletes every other glider: at the
+//! unfiltered period the filter counts as leftovers, the gun fires too often without it, and the test fails. A gun also
+//! fails when tested as a puffer that moves with the far end of its stream, since the gun itself then counts as
+//! leftovers and grows.
 //!
 //! A wickstretcher cannot be divided in this way, since the wick's far end is joined to the source. Its period is the
 //! one after which everything near the source recurs, once the far end is well behind.
@@ -39,14 +41,15 @@ impl Motion {
     }
 }
 
-/// A guess at which cells are the source with its regular output, and which are leftovers.
+/// A guess at how a growing pattern divides into a source (a gun or a puffer with its regular output) and leftovers
+/// (every other cell).
 pub struct SourceSplit {
     pub source: Tiles,
     leftovers: Tiles,
     pub motion: Motion,
 }
 
-/// Three simulations: the whole pattern, its source alone, and its leftovers alone.
+/// Three simulations: the whole growing pattern, its gun or puffer alone, and the rest of its cells alone.
 struct SeparateRuns {
     whole: Simulation,
     source: Simulation,
@@ -54,8 +57,8 @@ struct SeparateRuns {
 }
 
 impl SeparateRuns {
-    /// Advances all three runs. Returns whether the whole contains the leftovers, and has the sum of the two
-    /// populations.
+    /// Advances the whole pattern, its gun or puffer, and its other cells (the leftovers) to `generation`. Returns
+    /// whether the two parts still add up: the whole contains the leftovers, and has the sum of the two populations.
     fn add_up_at(&mut self, scratch: &mut ScratchSimulations, generation: u64) -> Result<bool, Stop> {
         let Self { whole, source, leftovers } = self;
         [&mut *whole, &mut *source, &mut *leftovers]
@@ -67,8 +70,8 @@ impl SeparateRuns {
 }
 
 impl Growth<'_> {
-    /// Whether the leftovers, run alone up to the generation of `later`, keep their population and are all part of
-    /// `later`.
+    /// Whether `leftovers`, the cells thought not to belong to the gun or puffer, are independent of it. Run alone up
+    /// to the generation of `later`, the whole pattern, they must keep their population and all be part of `later`.
     pub(super) fn runs_by_itself(
         &self,
         scratch: &mut ScratchSimulations,
@@ -81,8 +84,8 @@ impl Growth<'_> {
             && holds(later, &scratch.cells_of(&alone)?, Point::default())?)
     }
 
-    /// Finds the source's least period. `common` is a period, with its displacement, that the source and the leftovers
-    /// share, and `later` is the whole pattern after that period. Its divisors are tested, the least first.
+    /// Finds the least period of the gun or puffer, by testing the divisors of `common`, the least first. `common` is a
+    /// period, with its displacement, that everything in the pattern shares, and `later` is the whole pattern after it.
     pub(super) fn least_period(
         &self,
         scratch: &mut ScratchSimulations,
@@ -90,8 +93,9 @@ impl Growth<'_> {
         common: Motion,
         later: &Simulation,
     ) -> Result<Option<SourceSplit>, Stop> {
-        // Bystanders are periodic objects that keep pace with the source and never touch it. All of a bystander's cells
-        // count as leftovers, even if some recur in a shorter period, as the blocks of a queen bee shuttle do.
+        // Bystanders are periodic objects that keep pace with the gun or puffer and never touch it. All of a
+        // bystander's cells are left out of the gun or puffer, even those that recur in its period, as the blocks of a
+        // queen bee shuttle would.
         let bystanders: Tiles = parts(scratch, self.cells, self.generation, common.period)?
             .into_iter()
             .filter(|&(_, displacement)| displacement == Some(common.by))
@@ -118,17 +122,18 @@ impl Growth<'_> {
         Ok(None)
     }
 
-    /// Whether, for [`horizon`](Self::horizon) generations, the leftovers keep their population, the source repeats,
-    /// and the two add up to the whole pattern. The source's output may become too long to read, so later checks
-    /// compare only the area that the source covered early on, moved along with the source.
+    /// Checks a division of the pattern into a source (a gun or a puffer) and leftovers. For [`horizon`](Self::horizon)
+    /// generations the leftovers must keep their population, the source must repeat, and the two must add up to the
+    /// whole pattern. The source's output may become too long to read, so later checks compare only the area that the
+    /// source covered early on, moved along with the source.
     fn stays_split(&self, scratch: &mut ScratchSimulations, split: &SourceSplit, common: Motion) -> Result<bool, Stop> {
         let [whole, source, leftovers] =
             [self.cells, &split.source, &split.leftovers].map(|cells| scratch.start_fast(cells, self.generation));
         let (mut runs, mut places) =
             (SeparateRuns { whole: whole?, source: source?, leftovers: leftovers? }, Vec::new());
         let Motion { period, by } = split.motion;
-        // The first checks are one period of the source apart. Sparser checks could miss a short-lived object, such as
-        // a boat that a glider stream makes and then deletes.
+        // The first checks are made after every period of the gun or puffer. Sparser checks could miss a short-lived
+        // object, such as a boat that a glider stream makes and then deletes.
         let last_early = 2 * common.period - period;
         for elapsed in
             (common.period..=last_early).step_by(period as usize).chain(self.checkpoints(common.period).skip(1))
@@ -157,8 +162,9 @@ impl Growth<'_> {
         Ok(true)
     }
 
-    /// Whether, after at least [`horizon`](Self::horizon) generations, the area around the source holds the same cells
-    /// one period apart. `whole` runs the whole pattern, and may already be past the present generation.
+    /// Whether the area around the gun or puffer holds the same cells one period apart, once the pattern has run for at
+    /// least [`horizon`](Self::horizon) generations. `whole` runs the whole pattern, and may already have been
+    /// advanced.
     fn repeats_far_ahead(
         &self,
         scratch: &mut ScratchSimulations,

@@ -1,8 +1,8 @@
-//! Separates one block of a universe into objects.
+//! Separates one block of a universe, a large square of cells, into objects.
 //!
-//! A block is read with a halo so wide (472 cells at range 1) that each cluster near it is judged just as it would be
-//! from any other block. The block that holds an object's first cell counts it, so the census does not depend on where
-//! the cuts fall.
+//! A block is read with a halo so wide (472 cells at range 1) that each cluster of cells near it is judged just as it
+//! would be from any other block. The block that holds an object's first cell counts it, so the census does not depend
+//! on where the blocks' edges fall.
 
 use gigalife_core::{Rect, Result, Rule, cells::Bitmap};
 use gigalife_cpu::small_plane::{DEPTH, SmallPlane};
@@ -18,10 +18,10 @@ use crate::analysis::{
     symmetries::as_table,
 };
 
-/// A block is run without the cells beyond its halo, which causes errors that spread inwards by up to the rule's range
-/// each generation. The halo is wide enough that they never spoil the one-pass test for short periods. They spare the
-/// test for long periods if they spread by at most this many cells a generation. Faster errors can only make an object
-/// count as unsettled.
+/// A square of the universe is run without the cells beyond its halo, which causes errors that spread inwards by up to
+/// the rule's range each generation. The halo is wide enough that they never spoil the 8-generation test for short
+/// periods. It also protects the test for long periods, if they spread by at most this many cells a generation. Faster
+/// errors can only make an object count as unsettled.
 const FASTEST_SPREAD: u64 = 4;
 
 pub enum BlockSeparator {
@@ -48,7 +48,7 @@ impl BlockSeparator {
         (WIDEST + LONGEST_PERIOD * range.min(FASTEST_SPREAD) + 2 * DEPTH * range) as i64
     }
 
-    /// `cells` holds the cells of the block and of its halo.
+    /// Finds the objects in the rectangle `block`. `cells` holds the cells of that rectangle and of a halo around it.
     pub fn separate(&mut self, cells: &Bitmap, block: Rect, generation: u64) -> Result<Separation> {
         match self {
             Self::Small(separator) => separate(separator, cells, block, generation),

@@ -1,7 +1,7 @@
 //! Counts the still lifes, oscillators and spaceships of a universe.
 //!
-//! The universe is cut into blocks (`block`), each read with its surroundings (`unfolding`) and separated into objects
-//! on a thread of its own. `tally` adds up the blocks.
+//! The universe is cut into large squares, called blocks. Each is read with its surroundings (`unfolding`), and
+//! separated into objects on a thread of its own (`block`). The `tally` module adds up the blocks' counts.
 
 mod block;
 mod tally;
@@ -20,10 +20,11 @@ use tally::Tally;
 use super::symmetries::is_isotropic;
 use crate::Universe;
 
-/// A census cuts the universe into blocks of this side. A block with its halo takes a thread about 50 MiB.
+/// A census cuts the universe into square blocks of this side. A thread needs about 50 MiB for one block and its halo.
 pub(super) const BLOCK_SIDE: i64 = 3072;
 
-/// A cluster is classified only if its envelope is at most this wide and high. Wider objects have no apgcode.
+/// A cluster of cells is tested for being an object only if all that it covers during its period is at most this wide
+/// and high. Wider objects have no apgcode.
 const WIDEST: u64 = 200;
 
 /// The objects in a universe, from [`Universe::count_objects`]. Each live cell is in one object, or is unsettled.
@@ -50,11 +51,13 @@ pub struct ObjectCount {
     pub count: u64,
     /// The total population of the objects of this kind.
     pub cells: u64,
-    /// The bounds of the first ten such objects, in reading order. An object across an edge reaches off the grid.
+    /// The bounding boxes of the first ten objects of this kind, in reading order. The box of an object that lies
+    /// across a wrapped edge reaches off the grid.
     pub places: Vec<Rect>,
 }
 
-/// The cells that are still active, or whose cluster is more than 200 cells wide or has a period above 256.
+/// The live cells that a census could not assign to an object. They are still active, or their cluster is more than 200
+/// cells wide or has a period above 256.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Unsettled {
@@ -68,7 +71,7 @@ pub struct Unsettled {
 struct BlockCounter {
     separator: BlockSeparator,
     tally: Tally,
-    /// The next block to count, with its cells and those of its halo.
+    /// The next rectangle in which this thread counts objects, with the cells in it and in a halo around it.
     block: Option<(Rect, Bitmap)>,
     outcome: Result<()>,
 }
@@ -89,7 +92,8 @@ impl BlockCounter {
     }
 }
 
-/// Takes a census in blocks of this `side`, which does not affect the result.
+/// Takes a census, cutting the universe into squares of this `side` for the threads. The side does not affect the
+/// result.
 pub(super) async fn count(
     universe: &Universe,
     side: i64,
@@ -115,7 +119,8 @@ pub(super) async fn count(
     Ok(Some(tally.into_census(rule, generation)))
 }
 
-/// Returns the rule without LifeHistory's marks. Fails if objects cannot be counted under this rule on this grid.
+/// Returns the two-state rule under which objects are counted: the universe's own, or Life for LifeHistory, and so on.
+/// Fails if objects cannot be counted under this rule on this grid.
 pub fn rule_of_objects(universe: &Universe) -> Result<Rule> {
     let (rule, topology) = (universe.rule().without_marks().unwrap_or(universe.rule()), universe.topology());
     if rule.states() > 2 {
@@ -130,7 +135,8 @@ pub fn rule_of_objects(universe: &Universe) -> Result<Rule> {
     Ok(rule)
 }
 
-/// Returns the blocks that may hold cells, each trimmed to the part that may.
+/// Cuts the universe into squares of this `side`, and returns those that may hold live cells, each trimmed to the part
+/// that may.
 async fn occupied_blocks(universe: &Universe, side: i64) -> Result<Vec<Rect>> {
     let (origin, extent) = (universe.topology().origin(), universe.topology().extent());
     let mut blocks: BTreeMap<Point, Rect> = BTreeMap::new();

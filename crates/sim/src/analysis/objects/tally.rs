@@ -1,4 +1,4 @@
-//! Adds up the objects that a census finds in its blocks.
+//! Adds up the objects that a census finds in the separate squares of a universe.
 
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::{ObjectCensus, ObjectCount, Unsettled};
 use crate::analysis::{ash::separator::Separation, names::name_of};
 
-/// The number of places that are kept for each kind of object.
+/// A census reports the positions of this many objects of each kind.
 const PLACES: usize = 10;
 
 /// A count of objects or cells, with the places of the first few in reading order.
@@ -42,7 +42,8 @@ pub struct Tally {
 }
 
 impl Tally {
-    /// Counts the objects whose first cell lies in the block. `population` is the number of live cells in the block.
+    /// Counts the objects whose first cell lies in the rectangle `block`. `population` is the number of live cells in
+    /// that rectangle, and those that are in no object count as unsettled.
     pub fn add_block(&mut self, separation: &Separation, topology: Topology, block: Rect, population: u64) {
         let mut unexplained = population;
         for found in &separation.found {

@@ -1,4 +1,5 @@
-//! Reads a part of a universe with what lies across its edges, as if it were part of the plane.
+//! Reads a rectangle that may reach past a wrapped grid's edges, filling it with the cells that appear there, so that
+//! an object across an edge can be run whole on the plane.
 
 use std::collections::hash_map::Entry;
 
@@ -11,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{Universe, analysis::WALL};
 
-/// The cells across an edge are read in squares of this side.
+/// The cells that appear beyond a wrapped grid's edge are fetched and cached in squares of this side.
 const PIECE: i64 = 512;
 
 /// Returns the live cells of a region, with the cells from across the grid's edges where the region leaves the grid.
@@ -40,7 +41,7 @@ pub async fn read_unfolded(universe: &Universe, region: Rect) -> Result<Bitmap> 
     Ok(bitmap)
 }
 
-/// Reads the live cells of a region, without the marks of LifeHistory and similar rules.
+/// Reads the live cells of a region, dropping the extra states of LifeHistory and similar rules.
 async fn read_live(universe: &Universe, region: Rect) -> Result<Bitmap> {
     let bitmap = universe.fetch(region).await?;
     if !bitmap.has_states() {

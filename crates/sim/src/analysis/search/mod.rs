@@ -25,7 +25,8 @@ use web_time::Instant;
 use super::symmetries::is_isotropic;
 use crate::analysis::names::name_of;
 
-/// Soups run in rounds of about this length. All threads wait for a round's last soup, so a round must hold many soups.
+/// Soups run in rounds that take about this long. All threads wait for a round's last soup, so a round must hold many
+/// soups.
 const ROUND: Duration = Duration::from_millis(250);
 
 /// A rule counts as explosive if at least one soup in this many, and at least `FEWEST_EXPLOSIONS` soups in all, are
@@ -54,14 +55,16 @@ pub struct Search {
     prefix: String,
     soups: u64,
     tally: Tally,
-    /// An empty plane that each thread clones, so that the rule's circuit is compiled only once.
+    /// An empty stepper for the search's rule. Each thread clones it, so that the rule is compiled to logic gates only
+    /// once.
     plane: SmallPlane,
     workers: Workers,
-    /// Each thread's soup runner, with what that thread has found in this round.
+    /// For each thread, the state with which it runs soups, and the objects that it has found since the threads' counts
+    /// were last merged.
     runners: Vec<(SoupRunner, Tally)>,
 }
 
-/// One kind of object that a [`Search`] has found, or one class of soups that do not settle.
+/// One kind of object that a [`Search`] has found, or one of apgsearch's classes for soups that do not settle.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SoupObject {
@@ -148,7 +151,8 @@ impl Search {
         self.soups += count;
     }
 
-    /// Fails if the rule explodes. The test is made only after 1, 2, 4, 8… soups, so timing cannot change its result.
+    /// Fails if so many soups have failed to settle that the rule must be explosive. The test is made only after 1, 2,
+    /// 4, 8… soups, so timing cannot change its result.
     fn refuse_explosions(&self) -> Result<()> {
         if !self.soups.is_power_of_two() {
             return Ok(());
@@ -185,7 +189,8 @@ impl Search {
         self.soups
     }
 
-    /// The objects that the soups have left, the commonest first. A soup that grows for ever counts only as its class.
+    /// The objects that the soups have left, the commonest first. A soup that grows for ever counts once, under the
+    /// code for its kind of growth, and its ash is not counted.
     pub fn objects(&self) -> Vec<SoupObject> {
         let objects = self.tally.objects.iter().map(|(apgcode, found)| SoupObject {
             apgcode: apgcode.clone(),

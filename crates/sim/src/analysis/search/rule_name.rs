@@ -15,8 +15,8 @@ pub fn rule_name(rule: Rule) -> String {
 }
 
 fn with_hexagonal_letters(rule: Rule) -> Option<String> {
-    // A B0 rule is stepped with a table whose results, and perhaps inputs, are inverted. The rule's own table is
-    // recovered by trying each inversion until one gives the same rule.
+    // A B0 rule is stepped with a lookup table whose results, and perhaps inputs, are inverted, so that empty space
+    // stays empty. The rule's own table is recovered by trying each inversion until one gives the same rule.
     let stored = rule.step_table(0);
     let table =
         [stored, !stored, !stored.of_inverted_cells()].into_iter().find(|&table| Rule::of_table(table) == rule)?;
@@ -25,9 +25,10 @@ fn with_hexagonal_letters(rule: Rule) -> Option<String> {
     Some(format!("B{birth}/S{survival}H"))
 }
 
-/// Spells one neighbour count of a birth or survival list, such as `2` or `2op`. It is empty if the count is absent.
+/// Spells one neighbour count of a hexagonal rule's birth or survival list, such as `2`, or `2op` if only the
+/// arrangements `o` and `p` of two neighbours count. It is empty if none of them do.
 fn item(table: &Table, centre: usize, count: u32) -> String {
-    // A sample rule is parsed to learn which neighbourhoods a letter stands for.
+    // To learn which arrangements of neighbours a count or a letter stands for, a rule with only that item is parsed.
     let takes = |item: String| {
         let Ok(sample) = format!("B/S{item}H").parse::<Rule>() else { return false };
         let sample = sample.step_table(0);

@@ -1,6 +1,7 @@
-//! Takes lone spaceships off a plane and follows them by arithmetic, so that the plane can sleep.
+//! Takes lone spaceships off a soup's plane and follows them by arithmetic, so that their tiles need not be stepped.
 //!
-//! The result is exact, because a spaceship is put back before any pass in which something could reach it.
+//! The result is exact, because a spaceship is put back before any run of 8 generations in which something could reach
+//! it.
 
 use std::sync::Arc;
 
@@ -13,13 +14,15 @@ use crate::analysis::ash::{
     track::Track,
 };
 
-/// A cell further than this from a spaceship's track cannot interact with the spaceship during one pass.
+/// A cell further than this from the box around a spaceship's path cannot interact with the spaceship in the next
+/// `DEPTH` generations.
 const CLEARANCE: i64 = DEPTH as i64 + 1;
 
-/// A flotilla of more cells than this stays on the plane.
+/// A spaceship or flotilla of more cells than this is stepped like any other cells, and not followed by arithmetic.
 const MOST_CELLS: u64 = 48;
 
-/// At most this many spaceships are off the plane at once, because each new one is checked against all the others.
+/// At most this many spaceships are followed by arithmetic at once, because each new one is checked for a collision
+/// with all the others.
 const MOST_SHIPS: usize = 512;
 
 struct Ship {
@@ -27,9 +30,10 @@ struct Ship {
     origin: Point,
     cluster: Arc<PeriodicCluster>,
     population: u64,
-    /// The spaceship's path over the next pass.
+    /// The spaceship's path over the next 8 generations.
     track: Track,
-    /// The generation at which this spaceship may come near another that has been taken off the plane.
+    /// The generation at which this spaceship may come near another that is also followed by arithmetic. It must be put
+    /// back on the plane by then.
     due: u64,
 }
 
@@ -64,7 +68,8 @@ impl LiftedShips {
         self.lifted.iter().map(|ship| PlacedCluster { origin: ship.origin, cluster: ship.cluster.clone() })
     }
 
-    /// Advances the plane and the lifted spaceships by one pass.
+    /// Advances the plane by 8 generations, and moves the spaceships that have been taken off it. Then puts back those
+    /// that something may reach, and takes off any new lone ones.
     pub fn pass(&mut self, plane: &mut SmallPlane, classifier: &mut Classifier) {
         plane.pass();
         for ship in &mut self.lifted {
@@ -96,11 +101,12 @@ impl LiftedShips {
         }
     }
 
-    /// Returns the spaceship in box `index` of `plane.rearranged()`, if the box holds one and nothing is near it. Those
-    /// boxes surround small changes that kept the population the same, as a passing spaceship's do.
+    /// Returns the spaceship in box `index` of `plane.rearranged()`, if the box holds one and nothing is near it. That
+    /// method lists boxes around the small recent changes that kept the population the same, as a moving spaceship's
+    /// do.
     fn lone_ship(&self, plane: &SmallPlane, classifier: &mut Classifier, index: usize) -> Option<Ship> {
-        // The box surrounds only the cells that changed. It is grown because a cell of the spaceship may lie where
-        // another of its cells lay a pass ago, and so not have changed.
+        // The box surrounds only the cells that changed in the last 8 generations. It is grown because a cell of the
+        // spaceship may now lie where another of its cells lay before, and so not have changed.
         let (near, generation) = (plane.rearranged()[index].grown(2), plane.generation());
         let cells = plane.cells_in(near);
         let population = cells.len() as u64;

@@ -1,7 +1,7 @@
 //! Runs one soup on the plane, until it is proved to be objects that never meet again.
 //!
-//! The populations only decide when to attempt the proof. Every limit counts work, never time, so a soup's outcome is
-//! the same on every machine.
+//! A periodic population proves nothing, and only decides when to attempt the proof. Every limit counts work, never
+//! time, so a soup's outcome is the same on every machine.
 
 use gigalife_core::{Point, Rect, Rule};
 use gigalife_cpu::small_plane::{DEPTH, SmallPlane};
@@ -17,7 +17,8 @@ use crate::analysis::{
     populations::{PopulationPeriod, periodic_from},
 };
 
-/// Each time this many passes have been run, the populations of the last `RECENT_PASSES` are searched for a period.
+/// A soup's population is counted after each pass of 8 generations. Each time that this many passes have been run, the
+/// last `RECENT_PASSES` counts are searched for a period.
 const PASSES_BETWEEN_TESTS: usize = 32;
 const RECENT_PASSES: usize = 128;
 
@@ -30,11 +31,12 @@ const LONGEST_PERIOD: u64 = 64;
 /// No object in a soup's ash may be wider than this, plus the distance that it can travel in its period.
 const WIDEST: u64 = 512;
 
-/// Growth counts as steady once it has lasted for this many passes, and for four of its periods.
+/// A soup's growth counts as steady once it has lasted for this many passes of 8 generations, and for four of its
+/// periods.
 const STEADY_GROWTH_PASSES: usize = 512;
 
-/// A soup is given up when it reaches this generation, when it has stepped a tile `MOST_TILE_PASSES` times (under a
-/// second's work), or when more than `MOST_ACTIVE_TILES` tiles are changing.
+/// A soup is given up when it reaches this generation, when a tile has been advanced `MOST_TILE_PASSES` times in all
+/// (under a second's work), or when more than `MOST_ACTIVE_TILES` tiles are changing.
 pub const LAST_GENERATION: u64 = 1 << 18;
 const MOST_TILE_PASSES: u64 = 1 << 21;
 const MOST_ACTIVE_TILES: usize = 1024;
@@ -54,15 +56,15 @@ pub enum Outcome {
     },
     /// The soup grows steadily, and has this `yl` apgcode.
     Grows(String),
-    /// The soup reached a limit, and falls in this one of apgsearch's classes.
+    /// The soup reached a limit on generations or work without settling. The text is apgsearch's class for how it grew.
     GivenUp(&'static str),
 }
 
-/// When a soup's population began to repeat, to the nearest pass.
+/// When a soup's population began to repeat, to the nearest 8 generations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Settling {
     pub generation: u64,
-    /// A multiple of the population's period.
+    /// A number of generations after which the settled soup's population repeats. It need not be the least.
     pub lag: u64,
 }
 
@@ -70,12 +72,12 @@ pub struct SoupRunner {
     plane: SmallPlane,
     ships: LiftedShips,
     separator: Separator,
-    /// The soup's population at the start, and after each pass.
+    /// The soup's population at the start, and after every 8 generations.
     populations: Vec<u64>,
 }
 
 impl SoupRunner {
-    /// `plane` must be empty, and must run `rule`.
+    /// Makes a runner that steps soups on copies of `plane`, which must be empty and must run `rule`.
     pub fn new(rule: Rule, plane: &SmallPlane) -> Self {
         let separator = Separator::new(rule, plane.clone());
         Self { plane: plane.clone(), ships: LiftedShips::default(), separator, populations: Vec::new() }
@@ -83,7 +85,7 @@ impl SoupRunner {
 
     fn start(&mut self, cells: &[Point]) {
         self.plane.clear(0);
-        // The shift puts a 16×16 soup in the middle of a tile.
+        // The shift puts a 16×16 soup in the middle of a tile, so that at first few tiles need stepping.
         self.plane.flip(cells.iter().map(|cell| cell.moved(-8, -8)));
         self.ships.clear();
         self.populations.clear();
@@ -111,7 +113,8 @@ impl SoupRunner {
                 }
                 failures += 1;
             }
-            // Following a spaceship off the plane for one pass costs about a sixteenth as much as stepping a tile.
+            // Moving an escaped spaceship by arithmetic costs about a sixteenth as much as stepping a tile for the same
+            // generations.
             let work = self.plane.tiles_stepped() + ship_passes / 16;
             if generation >= LAST_GENERATION
                 || work > MOST_TILE_PASSES
@@ -122,7 +125,8 @@ impl SoupRunner {
         }
     }
 
-    /// Whether the latest population has occurred before, lately. A soup that is still growing is not worth separating.
+    /// Whether the latest population has occurred before, in the second half of the run. If it has not, the soup is
+    /// still growing, and is not worth separating into objects.
     fn population_recurs(&self) -> bool {
         let (latest, earlier) = self.populations.split_last().unwrap_or((&0, &[]));
         earlier[earlier.len() / 2..].contains(latest)
@@ -134,7 +138,8 @@ impl SoupRunner {
             && PopulationPeriod::of(recent).is_some_and(|trend| trend.rise == 0)
     }
 
-    /// Returns the soup's objects if it is ash. Otherwise returns the generations for which it is sure not to be ash.
+    /// Returns the soup's objects if it has become ash. If not, the error is the generations until two of its objects
+    /// may collide, or 0 if some cells are still active.
     fn separate(&mut self) -> Result<Vec<PlacedCluster>, u64> {
         self.separator.plane.copy_from(&self.plane);
         let mut separation = self.separator.find_short_periods(Rect::PLANE, WIDEST);
@@ -159,7 +164,7 @@ impl SoupRunner {
         Settling { generation: periodic_from(&self.populations, (lag / DEPTH) as usize) * DEPTH, lag }
     }
 
-    /// The first generation from which a soup's population repeats.
+    /// Runs a soup again, to find the exact first generation from which its population repeats.
     pub fn lifespan(&mut self, cells: &[Point], settling: Settling) -> u64 {
         self.start(cells);
         while self.plane.generation() + DEPTH < settling.generation {
@@ -176,7 +181,7 @@ impl SoupRunner {
         if trend.rise == 0 || trend.length < STEADY_GROWTH_PASSES.max(4 * trend.period) {
             return None;
         }
-        // The code describes the growth alone, so oscillators whose population varies are removed first.
+        // The `yl` code describes the growth alone, so oscillators whose population varies are removed first.
         self.separator.plane.copy_from(&self.plane);
         let separation = self.separator.find_short_periods(Rect::PLANE, WIDEST);
         let copy = &mut self.separator.plane;
@@ -185,8 +190,8 @@ impl SoupRunner {
             let varying = found.cluster.objects.iter().filter(|object| !object.has_steady_population);
             varying.for_each(|object| copy.flip(found.cells_of(object)));
         }
-        // `trend.period` is in passes, and populations sampled once a pass may show only a divisor of the true period,
-        // so it is doubled. `linear_growth_code` needs the populations of three whole periods.
+        // `trend.period` was found in populations counted once in `DEPTH` generations, which may show only a divisor of
+        // the true period, so it is doubled. `linear_growth_code` needs the populations of three whole periods.
         let generations = (3 * (2 * trend.period * DEPTH as usize + 1)).clamp(1024, GROWTH_GENERATIONS);
         linear_growth_code(&populations_of(copy, generations))
     }

@@ -1,4 +1,5 @@
-//! The names by which any command takes a search's soup: `soup:SYMMETRY:SEED` and `soup:RULE:SYMMETRY:SEED`.
+//! The names by which a user gives one of apgsearch's soups in place of a pattern file: `soup:SYMMETRY:SEED` and
+//! `soup:RULE:SYMMETRY:SEED`.
 //!
 //! The first form has no rule of its own, and its seed is taken as typed. The second form's seed is percent-encoded, so
 //! that any seed can be printed and pasted into a shell.
@@ -14,7 +15,8 @@ pub const SOUP_PREFIX: &str = "soup:";
 /// The characters that are percent-encoded in a seed, because a shell might interpret them.
 const ENCODED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'_').remove(b'-').remove(b'+').remove(b'.');
 
-/// Returns the shorter of the two forms of name that gives this soup under this rule.
+/// Returns the name by which a user can open this soup: `soup:SYMMETRY:SEED` under Life with a plain seed, and else
+/// `soup:RULE:SYMMETRY:SEED`.
 pub fn soup_name(rule: Rule, symmetry: Symmetry, seed: &str) -> String {
     match utf8_percent_encode(seed, ENCODED).to_string() {
         encoded if rule == Rule::life() && encoded == seed => format!("{SOUP_PREFIX}{symmetry}:{seed}"),

@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 
 use crate::Pattern;
 
-/// One of apgsearch's ways to lay out a soup. It parses from, and prints as, its name there.
+/// One of apgsearch's ways to lay out a soup. It parses from, and prints as, apgsearch's name for it, such as `D2_+1`.
 ///
 /// ```
 /// # use gigalife_sim as gigalife;
@@ -48,7 +48,8 @@ impl Symmetry {
         }
 
         let transposed: Vec<Point> = base.iter().map(|cell| Point::new(cell.y, cell.x)).collect();
-        // `folded` keeps the random cells on one side of the diagonal, and mirrors them onto the other side.
+        // `folded` keeps the random cells on one side of the diagonal, and mirrors them onto the other side, for the
+        // soups with diagonal symmetry.
         let folded = |is_kept: fn(&Point) -> bool| -> Vec<Point> {
             base.iter().copied().filter(is_kept).flat_map(|cell| [cell, Point::new(cell.y, cell.x)]).collect()
         };

@@ -13,7 +13,7 @@ pub const KEPT: usize = 10;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Occurrences {
     pub count: u64,
-    /// The numbers of the first soups that left this object.
+    /// The numbers, within the search, of the first ten soups that left this object.
     pub soups: Vec<u64>,
 }
 
