@@ -26,7 +26,8 @@ fn an_adapter_is_chosen_by_its_number() {
     let start =
         |number| gigalife::Simulation::builder().torus(9, 9).engine(gigalife::Engine::Gpu).adapter_number(number);
     assert_eq!(start(past - 1).build().unwrap().adapter().unwrap(), listed[past - 1]["name"]);
-    // This must not be taken for part of a name, as in "256 bits".
+    // A large number must be refused. It must not be matched against the adapters' names, which may hold text such as
+    // "256 bits".
     assert!(start(256).build().unwrap_err().to_string().contains("below 100"));
 }
 

@@ -83,7 +83,7 @@ fn any_plain_view_reads_back() {
         };
         assert_eq!(cells(&sandbox.run("convert a.png -").ok()), cells(&expected), "{universe} {look}");
     }
-    // The cells that are out of view stay out of the file.
+    // Reading back a picture must give only the cells that were in view: the glider, and not the distant block.
     sandbox.run("run --place glider@0,0 --place block@500,0 -g 0 --frame 99x99 --camera 0:0,0,2.5 -o a.png").ok();
     assert_eq!(Pattern::open(sandbox.path("a.png")).unwrap().population(), 5);
 

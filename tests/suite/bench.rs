@@ -1,4 +1,4 @@
-//! The modes of `gigalife bench` that measure a card, and `auto`. No test here looks at a time.
+//! Tests of `gigalife bench --card` and `bench --auto`. None depends on how fast anything runs.
 
 use gigalife_testing::*;
 use serde_json::Value;
@@ -14,7 +14,7 @@ pub fn all() -> Vec<Trial> {
     ]
 }
 
-/// Returns the rows that follow the hardware's.
+/// Parses the benchmark's JSON lines, except the first, which describes the hardware.
 fn rows(json: &str) -> Vec<Value> {
     json.lines().skip(1).map(|line| serde_json::from_str(line).unwrap()).collect()
 }
@@ -25,7 +25,7 @@ fn the_cards_table_has_checked_rates_and_busy_shares() {
     assert!(kinds.eq([("generations", false), ("size-512", false), ("size-512", true)]), "{rows:?}");
     for row in rows {
         assert!(row["correct"] == true && row["checked_generation"].as_u64() >= Some(48), "{row}");
-        // The card's work lies within the run, whatever the machine's speed.
+        // `busy` is the share of the run's time for which the GPU worked, so it lies between 0 and 1 on any machine.
         let busy = row["busy"].as_f64().unwrap();
         assert!(busy > 0.0 && busy < 1.01 && row["cell_updates_per_second"].as_f64() > Some(0.0), "{row}");
     }

@@ -160,8 +160,9 @@ fn reports_logs_and_regions() {
     assert!(sandbox.run("run diehard -g 130 --json").json()["bounds"].is_null());
 }
 
-/// How GPU work is batched depends on the machine's speed, so this test counts the waits for the GPU's queue to empty,
-/// which hardly do. It needs Vulkan, because software GL does its work during submission and is never waited for.
+/// The host must queue GPU work ahead, and seldom wait for the queue to empty. The test counts those waits, since
+/// unlike the number of submissions they hardly depend on the machine's speed. It needs Vulkan, because software GL
+/// does its work during submission and is never waited for.
 fn the_card_is_kept_fed() {
     let sandbox = Sandbox::new();
     let stats = |arguments: &str| {
@@ -175,7 +176,7 @@ fn the_card_is_kept_fed() {
     }
     sandbox.run("run --size 256 -g 2000 --every 1 --log b.csv --engine cpu").ok();
     assert_eq!(sandbox.read("a.csv"), sandbox.read("b.csv"));
-    // Saving and snapshotting a grid of 256 strips must take only a few round trips to the GPU.
+    // This grid is read back in 256 pieces. Saving and snapshotting it must not wait for the GPU once for each piece.
     assert!(stats("--size 64x16384 -g 0 -o a.rle --until-stable")[1] <= 40);
 }
 
@@ -380,7 +381,8 @@ fn a_gun_and_a_soup_on_the_gpu() {
     }
 }
 
-/// Notes and errors that the library words with the builder's options must name command-line flags in the program.
+/// The library's notes and errors advise on builder methods, such as `keep_states(true)`. The program must name its own
+/// flags instead.
 fn advice_on_rules_and_pictures_names_flags() {
     let sandbox = Sandbox::new();
     sandbox.write("marks.rle", "x = 4, y = 1, rule = LifeHistory\nABCD!");

@@ -57,8 +57,8 @@ fn frames_that_cannot_fit_are_refused_before_the_run() {
     assert_eq!(std::fs::read_dir(sandbox.path("")).unwrap().count(), 0);
 }
 
-/// Frames take the most memory when they are full of noise, are zoomed out so that each pixel is a block of cells, and
-/// fade between two sizes of block.
+/// Checks the estimate of a frame's memory against the measured peak, in the worst case: frames full of noise, zoomed
+/// out so that each pixel covers several cells, and blending two zoom levels.
 fn frames_fit_in_the_memory_that_they_ask_for() {
     let zoom = "--size 3200x2400 --engine cpu --threads 2 -g 2 --camera 0:0,0,0.5 --camera 1:0,0,1";
     for (look, output) in [("--colours heat", "a.gif"), ("--rule /2/3", "a.gif"), ("--colours age", "f%d.png")] {

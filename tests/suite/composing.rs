@@ -36,7 +36,8 @@ fn a_vast_pattern_is_placed_as_a_tree() {
         command.arg(env!("CARGO_BIN_EXE_gigalife")).args(format!("run {arguments} --threads 2 --json").split(' '));
         Outcome::from(command.output().unwrap()).json()
     };
-    // The gun's bounding box starts at the origin, so placing it there must equal running it in place.
+    // The gun's top-left corner is at the origin. So placing it at 0,0 after 10^8 generations must give the same cells
+    // as running it for that long.
     let [placed, run] = ["--place gosper-gun@0,0,+1e8 -g 0", "gosper-gun -g 1e8"].map(limited);
     assert!(placed["digest"].is_string() && placed["engine"] == "hashlife");
     assert_eq!((&placed["digest"], &placed["bounds"]), (&run["digest"], &run["bounds"]));

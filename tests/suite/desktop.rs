@@ -26,7 +26,8 @@ pub const WIDTH: i64 = 1280;
 
 pub const HEIGHT: i64 = 800;
 
-/// The program on a virtual screen of its own. The panel is hidden, so the camera's centre is the middle of the screen.
+/// The program's window, on an Xvfb screen of its own. The side panel is hidden, so the camera's centre is the middle
+/// of the screen.
 pub struct Desktop {
     pub program: Stopped,
     pub server: Stopped,
@@ -36,7 +37,8 @@ pub struct Desktop {
 }
 
 impl Desktop {
-    /// Opens the window with `fault` injected. It has plain colours unless `arguments` has `--colours`.
+    /// Opens the window. `fault` is the value of `GIGALIFE_INJECT`, which simulates a failure, and is empty for none.
+    /// Cells are drawn only as alive or dead, unless `arguments` has `--colours`.
     pub fn open(arguments: &str, fault: &str) -> Self {
         Self::open_with(arguments, &[("GIGALIFE_INJECT", fault)])
     }
@@ -83,7 +85,8 @@ impl Desktop {
         Self { program: Stopped(command.spawn().unwrap()), server, sandbox, display, window: String::new() }
     }
 
-    /// Waits for the window whose title's status starts with `word`, focuses it, and hides the panel.
+    /// Waits for a window whose title starts with "gigalife | " and then `word`. Then focuses it and hides its side
+    /// panel.
     pub fn find_window(&mut self, word: &str) {
         self.window = eventually("the window", || {
             Some(self.xdotool(&format!("search --name gigalife...{word}")).trim().to_owned())
@@ -125,8 +128,8 @@ impl Desktop {
         self.await_screen("the cells", |colour| {
             cells_of(rect(-600 / size, -380 / size, (1200 / size) as u64, (760 / size) as u64)).all(|(x, y)| {
                 let cell = (wrap(centre.0 + x, grid.x(), grid.width()), wrap(centre.1 + y, grid.y(), grid.height()));
-                // A cell is sampled at its middle, which no grid line covers, except a torus's edge line at one pixel a
-                // cell.
+                // Sample each cell at its middle, which grid lines do not cover. The exception is at one pixel a cell,
+                // where the line along the torus's edge hides a whole row and column.
                 let is_on_seam = size == 1 && (cell.0 == grid.x() || cell.1 == grid.y());
                 is_on_seam || colour(x * size + size / 2, y * size + size / 2) == colour_of_cell(cells.contains(&cell))
             })

@@ -53,20 +53,21 @@ fn check_page(page: &Path) {
     }
 }
 
-/// The words after `gigalife`, if the line runs it.
+/// If the shell line runs `gigalife`, returns its arguments.
 fn arguments_in(line: &str) -> Option<Vec<String>> {
     let words = shlex::split(line).unwrap_or_else(|| panic!("a quote is not closed in: {line}"));
     Some(words[words.iter().position(|word| word == "gigalife")? + 1..].to_vec())
 }
 
-/// Returns what the program printed, with its notes first.
+/// Runs the program, and returns its standard error followed by its standard output.
 fn run(sandbox: &Sandbox, arguments: &[String]) -> String {
     let Outcome { code, out, err } = sandbox.command("").args(arguments).output().unwrap().into();
     assert_eq!(code, Some(0), "gigalife {}\n{err}", arguments.join(" "));
     err + &out
 }
 
-/// The program checks every option and value that comes before `--help`.
+/// Checks that the arguments parse, without running the command. It appends `--help`, which the program acts on only
+/// after it has checked all that comes before.
 fn parse(sandbox: &Sandbox, mut arguments: Vec<String>) {
     arguments.push("--help".into());
     run(sandbox, &arguments);
@@ -94,7 +95,8 @@ fn run_small(sandbox: &Sandbox, line: &str) {
     run(sandbox, &arguments);
 }
 
-/// A transcript may leave lines out, and its times differ from run to run.
+/// Runs the commands of a `console` block, and checks that they print the lines shown, in order. The block may leave
+/// lines out, and timings are not compared.
 fn check_transcript(sandbox: &Sandbox, block: &str) {
     let untimed = |line: &str| line.split("\"seconds\"").next().unwrap().to_owned();
     for exchange in format!("\n{block}").split("\n$ ").skip(1) {

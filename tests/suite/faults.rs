@@ -14,7 +14,8 @@ pub fn all() -> Vec<Trial> {
 
 fn a_checkpointed_run_continues() {
     let sandbox = Sandbox::new();
-    // A fault strikes when more work is queued, so the run has more passes than the engine queues at once.
+    // The injected fault happens only when work is submitted after its generation. So the run is too long for the
+    // engine to submit all at once.
     let run = "run --size 128 --engine gpu -g 1000 --every 1 --json";
     let sound = sandbox.run(&format!("{run} --log sound.csv"));
     for fault in ["lose:50", "drop:50"] {

@@ -83,7 +83,8 @@ fn auto_moves_to_hashlife_and_says_so_once() {
         (outcome.json()["engine"].as_str(), outcome.err.matches("hashlife engine").count()),
         (Some("hashlife"), 1)
     );
-    // `auto` starts on the sparse engine, and must not try HashLife before the first step, however long that takes.
+    // `auto` must start on the sparse engine. It must not move to HashLife before the first step, even if the machine
+    // is slow to get there.
     assert_eq!(sandbox.run("run gosper-gun -g 1 --json").json()["engine"], "sparse");
     assert!(sandbox.run("run glider --size 9 --engine auto --json").json()["engine"] != "sparse");
 }

@@ -14,7 +14,8 @@ pub fn all() -> Vec<Trial> {
 const SIZE: [u32; 2] = [256, 128];
 const USAGE: TextureUsages = TextureUsages::RENDER_ATTACHMENT.union(TextureUsages::COPY_SRC);
 
-/// A device with wgpu's default limits and its default error callback, which panics.
+/// A GPU device such as a user's own program would create and lend to gigalife. It has wgpu's default limits, and its
+/// default error callback, which panics.
 struct Owner {
     adapter: wgpu::Adapter,
     device: wgpu::Device,

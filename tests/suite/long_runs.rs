@@ -55,7 +55,8 @@ fn until_stable_reports_nothing_past_the_cycle() {
     assert!(capped["period"].is_null() && capped["stable_from"].is_null() && capped["generation"] == 500);
 }
 
-/// These 200 generations make more frames than `--until-stable` may hold back, which forces early checks for a cycle.
+/// With `--until-stable`, frames are held in memory until it is known that they come before the first repeat. This run
+/// makes more than may be held, which forces early checks for a cycle, and the GIF must be unaffected.
 fn until_stable_keeps_a_limited_backlog() {
     let sandbox = Sandbox::new();
     let run = "run --soup-size 2048 --rule B34/S34 --engine sparse -g 200 --every 2 --scale 0.05";
@@ -70,8 +71,8 @@ fn until_stable_at_the_limits() {
         sandbox.write("a.rle", format!("#CXRLE Gen={generation}\nx = 3, y = 1\n3o!"));
         sandbox.run(&format!("run a.rle --until-stable {options}")).refused(2, "2^64");
     }
-    // The glider reaches the end of the coordinate range soon after generation 380. The cycle search looks past `-g`,
-    // but that must not make the run fail.
+    // The glider reaches the end of the coordinate range soon after generation 380. The search for a cycle steps a
+    // little past the limit given by `-g`, and overflowing there must not make the run fail.
     sandbox.write("a.rle", "#CXRLE Pos=3999999999999999900,0\nx = 3, y = 3\nbo$2bo$3o!");
     assert!(sandbox.run("run a.rle --until-stable -g 380").ok().contains("not yet repeating"));
 }
@@ -195,7 +196,8 @@ fn a_failed_write_leaves_the_last_good_file() {
 
 /// The acorn grows until its checkpoint exceeds the limit on file size.
 fn a_failed_checkpoint_names_the_last_good_one() {
-    // The write fails at a periodic save, at the final save beside a failing output, and at a resumed run's first save.
+    // The three cases fail at a periodic checkpoint, at the final checkpoint when the output file fails too, and at the
+    // first checkpoint of a resumed run.
     for (run, generations) in [
         ("acorn -g 5000 --every 10 --checkpoint-every 0", 1..5000),
         ("acorn -g 5000 -o out.rle", 0..1),

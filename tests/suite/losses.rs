@@ -151,7 +151,8 @@ fn one_run_to_a_checkpoint_or_log() {
 
 fn a_hang_up_or_a_doubled_interrupt_saves() {
     let program = env!("CARGO_BIN_EXE_gigalife");
-    // Pending signals of one kind merge, so the Ctrl-C case stops and continues the process between its SIGINTs.
+    // The second case sends SIGINT several times, as some terminals do for one Ctrl-C. It stops and continues the
+    // process in between, since the kernel would otherwise merge the pending signals into one.
     let cases = [
         ("env", "kill -HUP $0", 129),
         ("env", "kill -INT $0; kill -STOP $0; kill -INT $0; kill -CONT $0; kill -INT $0", 130),

@@ -1,5 +1,5 @@
-//! The rule for files: gigalife replaces only what was named as an output, or what the run continues. Anything else
-//! in the way is kept.
+//! Tests of the rule that gigalife overwrites a file only if it was named as an output, or is the checkpoint or log
+//! that the run continues. Any other file in the way is renamed and kept.
 
 use std::collections::BTreeMap;
 
@@ -89,7 +89,8 @@ fn random_commands_keep_what_they_may_not_replace() {
                 let was_resumed = input.is_some() && input == checkpoint;
                 let is_earlier_film = name == "e.gif" && was_resumed && start > Some(0) && input == last_checkpoint;
                 let is_named_output = is(output) && (!is(input) || is_whole) && !is_earlier_film;
-                // A continued log may drop the earlier run's closing row, and any rows that the new run repeats.
+                // A resumed run may rewrite the log's rows from its starting generation on. Every earlier row must
+                // still be there.
                 let is_in_new_log = |row: &str| {
                     let generation = row.split(',').next().unwrap().parse().ok();
                     generation >= start.or(Some(0)) || sandbox.read(name).lines().any(|new| new == row)
@@ -192,7 +193,8 @@ fn every_format_can_be_numbered() {
         });
         assert!(frames(&contents(&sandbox), extension) == alone, "{extension}");
     }
-    // The cycle search steps past the end of the cycle, and the frames that it wrote there must be removed.
+    // The search for a cycle steps past the first repeat. The frames of those extra generations must not be left
+    // behind.
     let sandbox = Sandbox::new();
     sandbox.run("run diehard --until-stable --every 50 -o f%d.rle").ok();
     let film = frames(&contents(&sandbox), "rle");
@@ -267,7 +269,8 @@ fn a_fresh_run_leaves_no_mix_of_two_films() {
     sandbox.run("run glider -g 1 -o f%d.rle").refused(0, "has 4 frames from an earlier run");
     let second = contents(&sandbox);
     assert!(frames(&second, "rle").len() == 2 && frames(&second, "rle.old") == frames(&first, "rle"));
-    // The numbered frames now belong to another run, so the resumed first run must set them aside.
+    // Another run overwrites the numbered frames. When the first run is resumed, it must rename those frames, and not
+    // continue them as its own.
     sandbox.run("run glider -g 5 -o f%d.rle").ok();
     sandbox.run("run state -g 1 -o f%d.rle").refused(0, "has 6 frames");
     assert!(is_one_film(&frames(&contents(&sandbox), "rle")));

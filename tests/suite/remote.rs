@@ -51,7 +51,8 @@ fn the_pixels_are_the_cells_through_ssh() {
 
 fn each_file_is_on_its_own_side() {
     let sshd = Sshd::start();
-    // A shell on either side would split this name, and run a part of it.
+    // If this name were passed through a shell, locally or remotely, it would be split, and would create the file
+    // `run`.
     let name = "it's $(touch run) `touch run`.rle";
     sshd.home.write(name, "x = 3, y = 1, rule = 3way\nABC!");
     std::fs::create_dir(sshd.home.path("tables")).unwrap();
@@ -90,7 +91,8 @@ pub fn draw_and_step(desktop: &Desktop) {
     desktop.await_title("generation 30 | population 12");
 }
 
-/// Checks that the window ends with this code and cause, and names a file that holds what `draw_and_step` made.
+/// Checks that the program exits with this code and cause, and that its message names a saved file. That file must hold
+/// the row of cells from `draw_and_step`, at generation 30.
 #[track_caller]
 pub fn assert_kept(desktop: &mut Desktop, code: i32, cause: &str) -> std::path::PathBuf {
     let (ended, errors) = (exit_code(desktop), desktop.sandbox.read("errors"));
@@ -124,7 +126,7 @@ fn a_drawing_outlives(ending: &str) {
     assert_eq!(file.parent().unwrap().canonicalize().unwrap(), sshd.home.path("").canonicalize().unwrap());
     let drawn = eventually("the drawing", || Pattern::open(sshd.home.path("gigalife-0-unsaved.rle")).ok());
     assert_eq!(drawn.population(), 5);
-    // A process that no one has waited for yet has ended too.
+    // A zombie (state Z) counts as ended, since its parent may never collect it.
     let state = || desktop.output_of("ps", &format!("-o stat= -p {}", sshd.home.read("pid")));
     eventually("the end of the remote side", || {
         matches!(state().trim().chars().next(), None | Some('Z')).then_some(())
@@ -134,7 +136,7 @@ fn a_drawing_outlives(ending: &str) {
     }
 }
 
-/// Opens a window that is to end by itself, and returns its exit code and what it said.
+/// Runs a remote view that is expected to exit by itself, and returns its exit code and standard error.
 fn ending_of(command: &str, arguments: &str) -> (Option<i32>, String) {
     let mut desktop = Desktop::start_by(|sandbox| remote_window(sandbox, command, arguments));
     (exit_code(&mut desktop), desktop.sandbox.read("errors"))
@@ -181,10 +183,12 @@ fn the_terminal_view_is_remote_too() {
         .out
     };
     let await_text = |text: &str| eventually(text, || tmux("capture-pane -p", &[]).contains(text).then_some(()));
-    // The viewer's options override the command's. With no display, the view falls back on the terminal.
+    // The viewer's `--size` must override the one in the remote command. There is no display, so the view opens in the
+    // terminal.
     let command = format!(". ./login; {program} --size 99 --engine cpu");
     let script = format!("{program} view --remote \"{command}\" glider --size 8x6 -g 4; echo ended $?; read line");
-    // The command asks for a password as ssh does, and notes its process group and the viewer's.
+    // The remote command reads a password from the terminal, as ssh does. It then records its own process group and the
+    // viewer's.
     sandbox.write("login", "printf Password: > /dev/tty; read word < /dev/tty; ps -o pgid= -p $$ -p $PPID > groups");
     tmux("new-session -d -x 90 -y 20 timeout --foreground 300 sh -c", &[&script]);
     await_text("Password:");
@@ -192,7 +196,8 @@ fn the_terminal_view_is_remote_too() {
     await_text("........\n........\n........\n.....*..\n......*.\n....***.\n");
     tmux("send-keys q", &[]);
     await_text("ended 0");
-    // Ctrl-C goes to the viewer's group, and so must not reach the command.
+    // Ctrl-C signals the viewer's whole process group. The remote command must be in another, so that it is not
+    // interrupted while saving.
     let groups = sandbox.read("groups");
     assert!(
         matches!(groups.split_whitespace().collect::<Vec<_>>()[..], [first, second] if first != second),
@@ -211,7 +216,7 @@ fn what_is_not_this_gigalife_is_refused() {
     noisy.refused(3, r"did not answer, and the last line was '\u{1b}[2Jout'");
     assert!(noisy.err.starts_with("remote: \\u{1b}]0;err\\u{7}\n") && !noisy.err.contains('\x1b'), "{}", noisy.err);
     run("./no-such-program", "").refused(3, "no-such-program");
-    // The universe never runs here instead.
+    // With no display or terminal, `--remote` must fail, and not fall back on running the universe locally.
     run(&own_program(), "--size 64").refused(2, "--remote needs a window or a terminal");
     run("touch run", "--json").refused(2, "cannot be used with");
     run("touch run", "-").refused(2, "standard input");

@@ -56,7 +56,8 @@ fn no_file_takes_the_place_of_a_built_in_rule() {
     }
     assert_eq!(after_a_step(&sandbox, "a.rle --rule WireWorld.rule"), "C.C");
 
-    // A WireWorld.rule that behaves like the built-in rule is accepted, and is refused once a row is missing.
+    // A file WireWorld.rule is accepted if it behaves like the built-in rule of that name. It is refused once a
+    // transition is removed, since the name would then be ambiguous.
     let variables =
         |name: char, states: &str| (1..=8).map(|n| format!("var {name}{n}={{{states}}}\n")).collect::<String>();
     let table = format!(

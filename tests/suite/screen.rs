@@ -62,8 +62,8 @@ pub fn pixels_are_cells(mut desktop: Desktop) {
     desktop.await_cells(&expected, (100, 20), 4);
     // winit counts both the press and the release of a simulated wheel button as a notch.
     desktop.xdotool("mousemove 800 400 click 4 click 4");
-    // Zooming from 4 to 16 pixels a cell must keep the cell under the pointer in place. That cell is 40 to the right of
-    // the middle at first, and so 10 afterwards.
+    // Zooming from 4 to 16 pixels a cell must keep the cell under the pointer in place. The pointer is 160 pixels right
+    // of the middle, which is 40 cells before and 10 after, so the centre moves 30 cells right.
     desktop.await_cells(&expected, (130, 20), 16);
     desktop.xdotool("key bracketleft bracketleft bracketleft bracketleft Right Right Down");
     desktop.await_cells(&expected, (450, 120), 1);
@@ -128,7 +128,7 @@ fn the_window_runs_on_under_a_file_dialog() {
     eventually("the dialog", || desktop.sandbox.path("shown").exists().then_some(()));
     desktop.xdotool("key ctrl+s space space");
     desktop.await_title("generation 2 ");
-    // No input follows, so the dialog's answer itself has to wake the window.
+    // Let the stand-in file dialog return its path. No input follows, so that answer alone must wake the window.
     std::fs::write(desktop.sandbox.path("answered"), "").unwrap();
     let saved = eventually("the file", || Simulation::builder().file(desktop.sandbox.path("chosen.rle")).build().ok());
     assert_eq!((saved.generation(), saved.population().unwrap()), (2, 5));
@@ -153,7 +153,8 @@ fn a_path_is_typed_where_there_is_no_dialog() {
 
 fn a_drawing_outlives_the_window() {
     for (ending, code) in [("TERM", 143), ("INT", 130), ("HUP", 129), ("surface", 3), ("display", 3)] {
-        // The case in which the surface fails names its adapter, or the window would survive by switching to another.
+        // The case in which the window's surface fails names an adapter. Without that, the program would recover by
+        // switching to another adapter, and not exit.
         let (fault, adapter) = if ending == "surface" { ("refuse-surface:1", "--adapter vulkan") } else { ("", "") };
         if ending == "surface" && !is_on_vulkan() {
             continue;
@@ -255,7 +256,8 @@ fn await_screenshot_like_screen(desktop: &Desktop, slack: u8, most_differing: us
     });
 }
 
-/// Compares the window's render pass with the host's renderer, for a repeating torus at a fractional scale.
+/// The window is drawn on the GPU and a screenshot on the CPU. They must agree, here for a torus that repeats across
+/// the view at a fractional zoom.
 fn the_window_draws_what_its_screenshot_holds() {
     let desktop = Desktop::open("--size 2100x1900 -g 12 --colours heat", "");
     desktop.await_title("generation 12 |");
@@ -274,7 +276,8 @@ fn the_window_draws_the_hexagons_that_its_screenshot_holds() {
     desktop.await_screen("large cells", |colour| {
         (-600..600).any(|x| (0..15).all(|dx| colour(x + dx, 8) == [255, 255, 0]))
     });
-    // Where three hexagons meet, rounding may choose either of two as the second nearest to a pixel.
+    // A pixel is blended from its two nearest hexagons. Where three meet, the GPU and the CPU may round differently and
+    // pick another, so some pixels may differ.
     await_screenshot_like_screen(&desktop, 12, 500);
 }
 
@@ -282,7 +285,8 @@ fn a_fault_is_marked_in_both_halves() {
     let desktop = Desktop::open("--size 1400x1000 --engine cpu --compare", "flip:20");
     desktop.await_title("1 differs");
     desktop.await_title("generation 20 |");
-    // The cell at the origin is 4 pixels wide, in the middle of each half.
+    // The wrong cell is at the origin. It is 4 pixels wide, in the middle of both the engine's half of the window and
+    // the reference's.
     desktop.await_screen("the marks", |colour| {
         [-320, 320].iter().all(|&x| (x - 5..x).any(|x| colour(x, 2) == [255, 0, 255]))
             && colour(-318, 2) != colour(322, 2)

@@ -44,7 +44,8 @@ fn what_is_printed_runs_as_printed() {
         assert_eq!(Pattern::open(sandbox.path("soup.rle")).unwrap().rule(), Some(rule.parse().unwrap()));
         assert!(sandbox.run(&format!("census {soup} --json")).json()["objects"][code].is_u64(), "{code} in {soup}");
     }
-    // The seed in a `soup:` name is percent-decoded only if the name has a rule. `--rule` overrides that rule.
+    // A pattern name of the form `soup:[RULE:]SYMMETRY:SEED` has its seed percent-decoded only if it includes a rule.
+    // `--rule` overrides that rule, so these two name the same run.
     let digest = |arguments: &str| sandbox.run(&format!("run {arguments} -g 9 --json")).json()["digest"].clone();
     assert_eq!(digest("soup:C1:a%41:b"), digest("soup:B36/S23:C1:a%2541%3Ab --rule Life"));
 }

@@ -9,7 +9,7 @@ use gigalife_testing::*;
 
 use crate::desktop::Stopped;
 
-/// `sshd` must be started by its whole path.
+/// `sshd` refuses to start unless it is run by its absolute path.
 const PROGRAM: &str = "/usr/sbin/sshd";
 
 pub const SSHD: Need = Need::Program(PROGRAM);
@@ -41,7 +41,7 @@ impl Sshd {
         // Under root, `sshd` needs this empty folder, which only its system service would otherwise make.
         let _ = std::fs::create_dir("/run/sshd");
         let mut said = String::new();
-        // Another program may take the free port first.
+        // Try several times, since another program may take the port between our finding it free and `sshd` binding it.
         for _ in 0..5 {
             let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
             let mut command = keys.program(PROGRAM, &format!("-D -e -f {folder}settings -p {port}"));

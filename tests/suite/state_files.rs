@@ -107,7 +107,8 @@ fn marks_are_kept_when_asked_for_or_needed() {
     assert_eq!(states(Simulation::builder().file(sandbox.path("marks.rle")).rule(rule("LifeSuper"))).len(), 4);
 }
 
-/// Keeping LifeHistory's marker states must not change the population, bounds or digest of the result.
+/// Loading with `--keep-states`, which keeps LifeHistory's trails and marks, must not change the population, bounds or
+/// digest of the result.
 fn every_format_with_states_keeps_marks() {
     let sandbox = Sandbox::new();
     sandbox.write("in.rle", "x = 6, y = 3, rule = LifeHistory\n.A2.BC$2.A.D$3A.E!");

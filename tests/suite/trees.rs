@@ -58,7 +58,7 @@ fn a_vast_file_is_never_flattened() {
 fn large_rectangles_are_cut_from_the_tree() {
     let sandbox = Sandbox::new();
     sandbox.write("a.mc", blocks(40));
-    // The region's first column and first row cut blocks in half.
+    // The pattern is a lattice of 2×2 blocks. The region's first column and first row cut some of them in half.
     let (region, inside) = (rect(-7, -14, 1 << 33, 1 << 30), (2u128 << 30) * (2 << 27));
     sandbox.run(&format!("run a.mc --engine hashlife -g 0 --region -7,-14,{},{} -o b.mc", 1u64 << 33, 1 << 30)).ok();
     let part = load(&sandbox, "b.mc", Engine::HashLife);
@@ -86,8 +86,8 @@ fn a_damaged_tree_checkpoint_is_refused() {
     for (good, bad) in [("#G 1", "#G 2"), ("B3/", "B36/"), (".*$", "*.$"), ("format 1", "formats")] {
         assert!(read(&whole.replacen(good, bad, 1)).unwrap_err().to_string().contains("damaged"), "{bad}");
     }
-    // Golly keeps a checkpoint's comments, stale checksum included, when it saves a later generation. Such a file must
-    // not be refused as damaged.
+    // When Golly saves a later generation of a checkpoint, it keeps the comments, and so a checksum that no longer
+    // matches. Such a file must not be refused as damaged.
     assert_eq!(
         read(&whole.replace("gigalife, sealed", "golly").replace("#G 1", "#G 2")).unwrap().generation(),
         2 * 10u64.pow(12)

@@ -164,7 +164,8 @@ fn odd_names_are_plain_files() {
 }
 
 fn interruption_leaves_a_playable_video() {
-    // Ctrl-C goes to the terminal's process group, and systemd's SIGTERM to every process of a service.
+    // Send the signals as they come in practice: Ctrl-C to the whole process group, and systemd's SIGTERM to every
+    // process, including ffmpeg.
     let senders = [("kill -s INT -- -$0", 130), ("kill -s TERM $(pgrep -P $0) $0", 143)];
     for (name, (sender, code)) in ["a.mp4", "a.webm"].into_iter().flat_map(|name| senders.map(|sender| (name, sender)))
     {
@@ -336,7 +337,8 @@ fn colours_change_neither_the_size_nor_the_result() {
         assert_eq!(png(&sandbox, "a.png").size, plain.size);
     }
     assert!(difference(&png(&sandbox, "a.png").pixels, &plain.pixels) > 100.0);
-    // Colour options are valid for the window, so they stay valid when it falls back on a run with no display.
+    // With no display, `view` falls back on a plain run, which would refuse colour options. They were valid for the
+    // window, so they must be accepted.
     if cfg!(target_os = "linux") {
         sandbox.run("view glider --colours heat --theme light").refused(0, "no display");
     }

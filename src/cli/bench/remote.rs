@@ -1,5 +1,6 @@
-//! `gigalife bench --remote` counts the pictures and frames of a view through a slow link, beside those of a local one.
-//! Both ends run in this process, and the frames are drawn into a texture by the window's own render pass.
+//! `gigalife bench --remote` measures a viewer over a simulated slow link, and a local viewer for comparison. It counts
+//! the new pictures of the universe and the frames drawn each second. Both ends of the link run in this process, and
+//! frames are drawn into a texture by the same code that draws the window.
 
 use std::{
     io::{self, PipeReader, PipeWriter, Read, Write},
@@ -35,24 +36,24 @@ const SIDE: u64 = 4096;
 const STYLE: Style = Style { colouring: Colouring::Heat, theme: Theme::Dark };
 
 const BITS_PER_SECOND: f64 = 20e6;
-/// The delay each way.
+/// The simulated link's latency in each direction.
 const DELAY: Duration = Duration::from_millis(50);
 
 const REFRESH: Duration = Duration::from_micros(16_667);
 const WARM_UP: Duration = Duration::from_millis(1500);
 const MEASURED: Duration = Duration::from_secs(4);
 
-/// Each view's name, and how often the first zoom, of 4 pixels a cell, is doubled. The last two are the hardest to
-/// compress, since each pixel differs from the next.
+/// The views to measure. Each has a name and a zoom, as a power of two relative to 4 pixels a cell. The last two are
+/// the hardest to compress, since neighbouring pixels show different cells.
 const ZOOMS: [(&str, i32); 3] = [("4 pixels a cell", 0), ("1 pixel a cell", -2), ("2 cells a pixel", -3)];
 
 #[derive(Clone, Copy)]
 struct Rates {
-    /// Pictures of a new generation, a second.
+    /// How many pictures of a new generation arrived each second.
     pictures: f64,
     frames: f64,
     megabits: f64,
-    /// Whether the population shown last is that of the `cpu` engine.
+    /// Whether the last population that the viewer showed equals the `cpu` engine's at that generation.
     is_right: bool,
 }
 
@@ -108,7 +109,8 @@ fn watch_remotely(gpu: &Arc<Gpu>, zoom: i32) -> Result<Rates> {
     let (from_client, to_server) = slow_link(Arc::default()).map_err(Error::write)?;
     let server = thread::spawn(move || {
         let load = |_| Ok((soup().build()?.into_universe(), StartOptions::default()));
-        // Nothing is edited, and no run is long enough, so nothing is ever saved.
+        // The server saves on a lost link only after an edit or a run of `long_run`. Neither happens here, so the path
+        // is never used.
         let safekeeping = Safekeeping { stem: "unused".into(), long_run: Duration::MAX };
         remote::serve(from_client, to_client, Server { rescue: no_rescue(), safekeeping, signal: &|| None, load })
     });
@@ -120,8 +122,8 @@ fn watch_remotely(gpu: &Arc<Gpu>, zoom: i32) -> Result<Rates> {
     outcome.and(rates)
 }
 
-/// Returns the ends of a pipe that delays bytes as a network would, and counts them. Its buffer has no limit, so a
-/// sender that outran it would fall ever further behind.
+/// Returns the two ends of a pipe that limits the rate and adds latency, as a network would. It adds the bytes
+/// delivered to `carried`. Its buffer has no limit, so a sender that is too fast builds up ever more delay.
 fn slow_link(carried: Arc<AtomicU64>) -> io::Result<(PipeReader, PipeWriter)> {
     let ((mut inner_reader, writer), (reader, mut inner_writer)) = (io::pipe()?, io::pipe()?);
     let (sender, packets) = mpsc::channel();
@@ -142,7 +144,8 @@ fn slow_link(carried: Arc<AtomicU64>) -> io::Result<(PipeReader, PipeWriter)> {
     Ok((reader, writer))
 }
 
-/// Draws frames as a window on a 60 Hz display would, and counts them.
+/// Pans the camera and draws frames as a window on a 60 Hz display would, and measures the rates of frames, new
+/// pictures and bytes.
 fn watch(gpu: &Arc<Gpu>, mut viewer: Viewer, zoom: i32, carried: &AtomicU64) -> Result<Rates> {
     let format = wgpu::TextureFormat::Rgba8Unorm;
     let target = gigalife_gpu::texture(&gpu.device, VIEW, format, wgpu::TextureUsages::RENDER_ATTACHMENT);
@@ -173,7 +176,8 @@ fn watch(gpu: &Arc<Gpu>, mut viewer: Viewer, zoom: i32, carried: &AtomicU64) -> 
     while viewer.view.layers.detail.is_none() {
         frame(&mut viewer)?;
     }
-    // At 60 generations a second, even a view that steps by two has 30 new pictures to show.
+    // Double the speed to 60 generations a second. A zoomed-out view shows only every second generation, and this still
+    // gives it 30 new pictures a second.
     [Action::Zoom(zoom), Action::ChangeSpeed(1)].into_iter().for_each(|action| viewer.act(action));
     let mut count_for = |time: Duration| {
         let (started, bytes) = (Instant::now(), carried.load(Ordering::Relaxed));

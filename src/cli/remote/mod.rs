@@ -31,13 +31,15 @@ pub use serving::{SERVE, serve, take_standard_streams};
 
 use super::console;
 
-/// How long COMMAND gets to finish its last words once the link has ended.
+/// After the link has ended, how long to wait for the rest of the error messages of the command that `--remote`
+/// started.
 const LAST_WORDS: Duration = Duration::from_secs(2);
 
-/// A longer wait for the remote side to end is explained.
+/// If the remote side takes longer than this to end, a note tells the user that it may be saving.
 const NOTICED_WAIT: Duration = Duration::from_secs(2);
 
-/// A longer line of COMMAND's standard error is printed in pieces.
+/// The remote command's standard error is relayed line by line. A line of more bytes than this is split, to bound its
+/// memory.
 const LONGEST_LINE: u64 = 4096;
 
 /// Returns whether the arguments give an option, before clap has parsed them.
@@ -46,7 +48,8 @@ pub fn has_option(arguments: &[OsString], option: &str) -> bool {
     arguments.iter().take_while(|word| *word != "--").any(is_option)
 }
 
-/// Stops the parser from looking for `--rule-path`'s folders on this machine.
+/// Stops the parser from checking that `--rule-path`'s folders exist, since with `--remote` they are on the other
+/// machine.
 pub fn without_local_checks(command: clap::Command) -> clap::Command {
     let relaxed = |command: clap::Command| {
         command.mut_arg("folders", |folders| folders.value_parser(clap::builder::PathBufValueParser::new()))
@@ -54,12 +57,13 @@ pub fn without_local_checks(command: clap::Command) -> clap::Command {
     relaxed(command).mut_subcommand("view", relaxed)
 }
 
-/// Returns the words after the program's name and after `view`.
+/// Returns the command line without the program's name, and without the subcommand `view` if it is given.
 fn options_in(arguments: &[OsString]) -> &[OsString] {
     &arguments[arguments.len().min(if arguments.get(1).is_some_and(|word| word == "view") { 2 } else { 1 })..]
 }
 
-/// Returns the options that are the remote side's. COMMAND itself is left out, since it may hold a password.
+/// Returns the arguments to send to the remote gigalife, which are all but `--terminal` and `--remote COMMAND`. The
+/// command must not be sent, since it may hold a password.
 fn options_to_send(arguments: &[OsString]) -> Result<Vec<String>> {
     let (mut words, mut sent, mut is_past_options) = (options_in(arguments).iter(), Vec::new(), false);
     while let Some(word) = words.next() {
@@ -98,11 +102,12 @@ fn in_shell(line: &str) -> Command {
     shell
 }
 
-/// COMMAND's process. It is never killed, since it may be the one that is saving the universe. It ends by itself once
-/// its standard input is closed.
+/// The process of the command that `--remote` started. It is never killed, since it may be saving the universe. It ends
+/// by itself once its standard input is closed.
 struct Process {
     child: Child,
-    /// This channel closes when COMMAND's standard error does.
+    /// Nothing is sent on this channel. It closes when the command's standard error does, which shows that all its
+    /// messages have been printed.
     is_talking: mpsc::Receiver<()>,
     has_answered: Arc<AtomicBool>,
 }
@@ -114,13 +119,15 @@ impl Process {
         let mut child = child.map_err(|cause| Error::device(format!("cannot start a shell for --remote: {cause}")))?;
         let (talking, is_talking) = mpsc::channel();
         let mut errors = BufReader::new(child.stderr.take().expect("standard error is piped"));
-        // The lines pass through here, so that their control characters are escaped.
+        // The command's standard error is relayed by a thread, and not inherited, so that control characters can be
+        // escaped before they reach the terminal.
         let has_answered = Arc::<AtomicBool>::default();
         let waits_for_lines = Arc::clone(&has_answered);
         std::thread::spawn(move || {
             let (_talking, mut line) = (talking, Vec::new());
             while let Ok(arrived @ 1..) = errors.fill_buf().map(|bytes| bytes.len() as u64) {
-                // Until gigalife has answered, an unfinished line may be a prompt, which must show at once.
+                // Until the remote gigalife has answered, print text without waiting for the end of the line, since it
+                // may be a login prompt.
                 let most = if waits_for_lines.load(Ordering::Relaxed) { LONGEST_LINE } else { arrived };
                 let _ = errors.by_ref().take(most).read_until(b'\n', &mut line);
                 console::remark("remote", String::from_utf8_lossy(&std::mem::take(&mut line)).trim_end());
@@ -135,7 +142,7 @@ impl Process {
     }
 }
 
-/// A gigalife that COMMAND has started.
+/// The connection to the remote gigalife that `--remote`'s command has started.
 pub struct Remote {
     process: Process,
     options: Vec<String>,
@@ -144,7 +151,8 @@ pub struct Remote {
 }
 
 impl Remote {
-    /// Runs COMMAND, and waits for its answer. No window is open yet, so `ssh` can ask for a password.
+    /// Runs the shell command, and waits for the remote gigalife's greeting. No window is open yet, so `ssh` can ask
+    /// for a password in the terminal.
     pub fn start(command: &str, arguments: &[OsString]) -> Result<Self> {
         let (options, patience) = (options_to_send(arguments)?, patience()?);
         let mut process = Process::spawn(command)?;

@@ -23,8 +23,9 @@ const LONG_RUN: Duration = Duration::from_secs(60);
 
 pub struct Streams(Box<dyn Read + Send>, Box<dyn Write + Send>);
 
-/// Takes standard input and output for the link alone. A driver that prints then prints to standard error, and a
-/// pattern called `/dev/stdin` is empty.
+/// Moves standard input and output to private descriptors, so that nothing else can disturb the link that they carry.
+/// Afterwards, whatever a GPU driver prints goes to standard error, and reading `/dev/stdin` as a pattern gives
+/// nothing.
 #[cfg(unix)]
 pub fn take_standard_streams() -> Result<Streams> {
     use std::{
@@ -59,9 +60,10 @@ fn require_no_terminal() -> Result<()> {
     Ok(())
 }
 
-/// Parses the options that COMMAND gave, followed by the viewer's, which override them.
+/// Parses this process's own options, followed by those that the viewer sent, which override them.
 fn parse(own: Vec<OsString>, sent: Vec<String>) -> Result<view::Arguments> {
-    // `--window` conflicts with every option that would write a file or print a result.
+    // Adding `--window` makes the parser refuse every option that would write a file or print a result, since it
+    // conflicts with them all.
     let words = ["gigalife".into(), "--window".into()].into_iter().chain(own).chain(sent.into_iter().map(Into::into));
     let parser = view::Arguments::augment_args(clap::Command::new("gigalife")).args_override_self(true);
     let parsed = parser.try_get_matches_from(words).and_then(|matches| view::Arguments::from_arg_matches(&matches));
@@ -76,7 +78,8 @@ fn parse(own: Vec<OsString>, sent: Vec<String>) -> Result<view::Arguments> {
     arguments.require_no_standard_input().map(|()| arguments)
 }
 
-/// `is_split` says that the process is rank 0 of an MPI job, which it has joined.
+/// Runs a universe for the viewer at the other end of the streams, until it quits or the link is lost. `is_split` says
+/// that this process is rank 0 of an MPI job, so the universe is split over the ranks.
 pub fn serve(Streams(input, output): Streams, arguments: &[OsString], is_split: bool) -> Result<Ending> {
     let given = options_in(arguments).iter().filter(|word| *word != SERVE).cloned();
     let own: Vec<OsString> = is_split.then(|| "--mpi".into()).into_iter().chain(given).collect();

@@ -80,7 +80,8 @@ fn ten_kills_lose_nothing() {
     assert!(sandbox.read("a.csv") == sandbox.read("b.csv"));
 }
 
-/// The case with no rank sends the signal to `mpirun`, which passes it on to every rank.
+/// A signal to any one rank must make the job save a checkpoint before it ends. The case with `None` signals `mpirun`,
+/// which passes the signal on to every rank.
 fn a_signal_to_any_rank_saves_first() {
     for (rank, signal, code) in [(Some(0), "INT", 130), (Some(2), "TERM", 143), (None, "USR1", 128 + SIGUSR1)] {
         let (sandbox, soup) = (Sandbox::new(), "--size 301x203 --rule B34/S34 --engine cpu --json");

@@ -21,7 +21,8 @@ pub fn all() -> Vec<Trial> {
     ]
 }
 
-/// Runs `command` in one process and on three ranks, and compares their files. `@` stands for each file's stem.
+/// Runs `command` in one process and on three ranks, and compares the files with each of the `endings`. Each `@` in the
+/// command is replaced by a file name that differs between the two runs.
 #[track_caller]
 fn compare_files(engine: &str, command: &str, endings: &[&str]) {
     let sandbox = Sandbox::new();
@@ -44,7 +45,7 @@ fn logs_and_files_are_the_same() {
     }
 }
 
-/// The boundaries between ranks cut through the blocks of these zoomed-out pictures.
+/// In these zoomed-out pictures, some pixels cover cells of two ranks.
 fn pictures_are_the_same() {
     for engine in ["cpu", "gpu"] {
         compare_files(engine, "run --size 301x203 -g 30 -o @.png", &[".png"]);

@@ -56,7 +56,8 @@ fn a_forgotten_flag_gets_one_note() {
     assert_eq!(notes(sandbox.run_on(3, "run --size 99 --engine cpu")), 0);
 }
 
-/// Each process is a whole MPI job, and sees the variables of a Slurm step with four tasks.
+/// Imitates a launch in which MPI fails to join the processes: Slurm's variables say that there are four tasks, but
+/// each process finds itself alone in its MPI job.
 fn a_job_smaller_than_the_launchers_does_not_run() {
     let sandbox = Sandbox::new();
     let task = |place: u32, tasks: u32| {

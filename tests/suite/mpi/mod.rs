@@ -18,7 +18,8 @@ const KILL: Need = Need::Program("kill");
 const OPTIONS: &str = "--allow-run-as-root --oversubscribe --bind-to none --mca oob_tcp_if_include lo \
                        --mca btl_tcp_if_include lo --mca pml ob1 --mca plm isolated --timeout 300";
 
-/// This script records each rank's process id in a file. `FAULTY_RANK` limits an injected fault to one rank.
+/// The shell script that starts each rank. It writes the rank's process id to a file. If `FAULTY_RANK` is set, only
+/// that rank keeps `GIGALIFE_INJECT`, the variable that simulates a failure.
 const WRAPPER: &str = r#"echo $$ > "rank$OMPI_COMM_WORLD_RANK"
 [ "${FAULTY_RANK:-$OMPI_COMM_WORLD_RANK}" = "$OMPI_COMM_WORLD_RANK" ] || unset GIGALIFE_INJECT
 exec "$@""#;
@@ -42,7 +43,7 @@ impl Jobs for Sandbox {
     fn job(&self, ranks: usize, arguments: &str) -> Command {
         let mut command = self.program("mpirun", &format!("{OPTIONS} -n {ranks} sh -c"));
         command.args([WRAPPER, "sh", env!("CARGO_BIN_EXE_gigalife")]).args(arguments.split_whitespace()).arg("--mpi");
-        // Jobs that start together would race to make the same temporary folder.
+        // Give each job its own temporary folder. Open MPI jobs that start together would race to create a shared one.
         command.env("OMPI_MCA_orte_tmpdir_base", self.path("")).env("OMPI_MCA_btl", "self,vader");
         command
     }

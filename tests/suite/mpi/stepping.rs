@@ -135,8 +135,8 @@ fn quiet_seams_cost_nothing(engine: &str) {
     assert_eq!(settled.json()["digest"], expected(&sandbox, "blinker --size 500 -g 1")[0]["digest"]);
 }
 
-/// Small textures cut each rank's rows into many bands, one to a texture. The second grid's rows are longer than a
-/// texture is wide, so each is folded over several texture rows.
+/// A limit on the size of textures forces each rank to spread its rows over many of them. The second grid is also wider
+/// than a texture, so each of its rows takes several rows of a texture.
 fn slabs_of_many_bands() {
     let sandbox = Sandbox::new();
     for (side, universe) in [(512, "--size 333x3001 -g 150"), (512, "--size 66001x1100 --topology bounded -g 50")] {

@@ -123,7 +123,7 @@ fn the_pen_draws_erases_and_picks_states() {
     assert!(rig.editor.state == 3 && rig.message.as_ref().unwrap().text.contains("0 to 3"));
     play(&mut rig, [Action::Undo]);
     assert_eq!(states_in(&rig, row), [3, 2, 2, 3, 3, 3]);
-    // Going back to generation 0 replays the edits that were made there.
+    // Stepping back to generation 0 must restore the edits that were made at that generation.
     play(&mut rig, [Action::GoTo(3), Action::Reset]);
     assert_eq!(states_in(&rig, row), [3, 2, 2, 3, 3, 3]);
 }
@@ -215,7 +215,8 @@ fn the_pointer_finds_the_hexagon_that_is_drawn() {
     for pixel in (0..600).step_by(3).flat_map(|y| (0..800).step_by(3).map(move |x| [x, y])) {
         let is_alive =
             block_on(rig.runner.universe.is_alive(camera.cell_at(camera.position_at(pixel)).unwrap())).unwrap();
-        // A pixel on the border between a live and a dead hexagon is grey, so the two thresholds overlap.
+        // A pixel on the border between a live and a dead hexagon is grey, so a middling red is accepted for either
+        // state.
         let red = pixel_at(&frame, pixel.map(|at| at as f64))[0];
         assert!(if is_alive { red > 110 } else { red < 130 }, "{pixel:?}");
         sure += usize::from(red == 226 || red == 14);

@@ -36,7 +36,7 @@ fn glider_at(x: i64, y: i64) -> CellSet {
     [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)].map(|cell| (cell.0 + x, cell.1 + y)).into()
 }
 
-/// Starts a paste, and moves the floating pattern's top-left corner to (`x`, `y`).
+/// Starts a paste, and moves the top-left corner of the pattern, which is not placed yet, to (`x`, `y`).
 fn float(rig: &mut Rig, text: &str, x: i64, y: i64) {
     play(rig, [Action::Paste(text.into()), Action::GoToCell(Point::new(x, y))]);
 }

@@ -1,4 +1,5 @@
-//! A viewer whose runner is behind a pair of pipes, which a test can slow down, stall, damage or cut.
+//! A test viewer of a universe that runs in a server on another thread. They are joined by a pair of pipes, which a
+//! test can stall, damage or cut.
 
 use std::{
     io::{self, PipeReader, PipeWriter, Read, Write},
@@ -21,19 +22,19 @@ use gigalife_view::{
     },
 };
 
-/// What one direction of the link does to the bytes that it is given.
+/// The simulated condition of one direction of the link, which decides what happens to the bytes sent through it.
 #[derive(Clone, Copy, Default)]
 pub enum Weather {
     #[default]
     Fair,
     /// Each byte takes this long.
     Slow(Duration),
-    /// The bytes wait until the weather changes.
+    /// The bytes are kept back, and are delivered once the test sets another condition.
     Held,
-    /// Nothing arrives, and the sender does not notice.
+    /// The bytes are discarded, and the sender gets no error.
     Stalled,
     Cut,
-    /// One piece is changed as this seed decides, and the link is fair again.
+    /// The next chunk of bytes is corrupted in a way that this seed decides. After that the link works normally again.
     Damaging(u64),
 }
 
@@ -73,7 +74,8 @@ fn link() -> (PipeReader, PipeWriter, Arc<Mutex<Weather>>) {
                 return;
             }
         }
-        // A stalled link does not even pass on that it was closed.
+        // While the link is stalled, keep the pipe open, so that the reader does not learn that the writer has closed
+        // it.
         while Arc::strong_count(&shared) > 1 && matches!(*shared.lock().unwrap(), Weather::Stalled) {
             thread::sleep(Duration::from_millis(20));
         }
@@ -85,7 +87,7 @@ pub struct Far {
     viewer: Viewer,
     session: Session,
     server: JoinHandle<Result<()>>,
-    /// The weather on the way to the server, and on the way back.
+    /// The simulated condition of the link from the client to the server, and from the server to the client.
     weather: [Arc<Mutex<Weather>>; 2],
     /// The folder in which the server saves when the link is lost.
     pub sandbox: Sandbox,
@@ -98,7 +100,7 @@ pub struct Times {
 
 pub const NEVER: Times = Times { patience: Duration::MAX, long_run: Duration::MAX };
 
-/// How the two sides ended, and the server's folder.
+/// The results with which the client and the server ended, and the folder in which the server saves.
 pub struct Ended {
     pub client: Result<()>,
     pub server: Result<()>,
@@ -120,7 +122,7 @@ impl DerefMut for Far {
 }
 
 impl Far {
-    /// Opens a paused viewer in plain colours, and waits for its first picture.
+    /// Opens a paused viewer that draws cells only as alive or dead, and waits for its first picture.
     pub fn paused(builder: Builder, Times { patience, long_run }: Times) -> Self {
         let ((from_client, to_server, there), (from_server, to_client, back)) = (link(), link());
         let sandbox = Sandbox::new();
@@ -154,7 +156,7 @@ impl Far {
         self.update(Instant::now());
     }
 
-    /// Gives the viewer frames until a condition holds.
+    /// Keeps updating the viewer, as a window would for each frame, until `holds` returns true.
     #[track_caller]
     pub fn until(&mut self, what: &str, mut holds: impl FnMut(&Self) -> bool) {
         eventually(what, || {
@@ -169,7 +171,7 @@ impl Far {
         Frame::of(&self.view.layers, &self.view.camera, self.view.style)
     }
 
-    /// Drops the viewer, and waits for both sides.
+    /// Drops the viewer, and waits for the client and the server to end.
     pub fn close(self) -> Ended {
         drop(self.viewer);
         Ended { client: self.session.finish(), server: self.server.join().unwrap(), sandbox: self.sandbox }

@@ -105,7 +105,8 @@ fn the_panel_lists_a_census_and_visits_examples() {
     harness.get_by_label("Generation 0: 4 objects of 2 kinds");
     let mut marks = Vec::new();
     for label in ["block: 3", "block: 3", "block: 3", "block: 3", "still active: 5 cells", "glider: 1"] {
-        // The glider has moved after a step, so visiting it must return to the generation of the census.
+        // Clicking a row must go back to the generation at which the census was taken, since the step moves the glider
+        // away from where it was counted.
         ["Step", label].into_iter().for_each(|label| click(harness, label));
         let rig = &harness.state().0;
         let mark = rig.view.highlight.unwrap();
@@ -152,7 +153,8 @@ fn settling_takes_the_universe_along() {
 fn settling_never_loses_an_edit() {
     let rig = &mut paused(builtin("r-pentomino"));
     play(rig, [Action::Step, Action::SelectAll]);
-    // The runner receives both the request for a census and the `Clear` edit before the census can finish.
+    // Send the request for a census and the `Clear` edit together, so that the edit happens while the census is still
+    // running.
     rig.act(Action::Analyse(Analysis::SettledCensus));
     play(rig, [Action::Clear]);
     assert!(census(rig).generation >= 1103);
@@ -181,7 +183,7 @@ fn another_universe_drops_the_findings() {
 
 fn what_cannot_be_counted_is_refused() {
     let rig = &mut paused(Simulation::builder().rule("WireWorld".parse().unwrap()));
-    // The refusal must come in the runner's first turn, and not after the universe has been run until it settles.
+    // The census must be refused at once, and not only after the universe has been run until it settles.
     rig.act(Action::Analyse(Analysis::SettledCensus));
     rig.turn();
     assert_refused(rig, "two states");

@@ -46,7 +46,8 @@ pub fn all() -> Vec<Trial> {
 
 const SIZE: [i64; 2] = [701, 603];
 
-/// This soup is thin enough that parts of it die out and leave some tiles empty.
+/// Returns a sparse soup, of which parts die out. That leaves some tiles empty, so the engines' skipping of them is
+/// tested too.
 fn soup() -> Builder {
     Simulation::builder().torus(SIZE[0] as u64, SIZE[1] as u64).soup(0.07, 3)
 }
@@ -87,13 +88,15 @@ fn look_at(
     area
 }
 
-/// Checks the heat of every block against the formula in docs/viewer.md.
+/// Checks the heat (a fading record of recent change, used for colouring) of every part of the picture against the
+/// formula in docs/viewer.md.
 fn heat_matches(builder: Builder) {
     let (mut simulation, mut observer) = (builder.build().unwrap(), Observer::default());
     let mut reference = soup().engine(Engine::Reference).build().unwrap();
     let (mut heat, mut last_level, mut before) = (HashMap::<(i64, i64), f64>::new(), 0, CellSet::new());
     for (generations, centre, level) in TOUR {
-        // The reference engine's passes are one generation deep.
+        // Heat comes from the cells that changed over the engine's last batch of generations. The reference engine
+        // steps one at a time, and the others take all of these few generations as one batch.
         let last_pass = if simulation.engine() == Engine::Reference { generations.min(1) } else { generations };
         reference.advance(generations - last_pass).unwrap();
         if generations > 0 {
@@ -138,8 +141,8 @@ fn heat_matches(builder: Builder) {
     }
 }
 
-/// Checks each pixel's brightness against the count of its cells. The picture is large enough to be made in two
-/// horizontal bands, and its last row and column of pixels reach past the grid.
+/// Checks each pixel's brightness against the number of live cells that it covers. The picture is large enough to be
+/// rendered in two parts, one above the other, and its last row and column of pixels reach past the grid.
 fn density_matches(builder: Builder) {
     let (width, height) = (4201, 521);
     let simulation = builder.torus(width as u64, height as u64).build().unwrap();
@@ -158,7 +161,8 @@ fn density_matches(builder: Builder) {
 }
 
 fn the_device_colours_as_the_host_does() {
-    // The acorn leaves most tiles empty. Zoomed far out, its density in a pixel is below the lowest that is drawn.
+    // Also try a lone acorn, which leaves most tiles empty. Zoomed far out, it fills so little of a pixel that its
+    // brightness is clamped to the minimum.
     let acorn = || {
         let cells = live(&builtin("acorn").build().unwrap()).into_iter().map(|(x, y)| (x + 330, y + 270));
         soup().cells(cells)
@@ -185,7 +189,9 @@ fn the_device_colours_as_the_host_does() {
     }
 }
 
-/// One observer watches the CPU throughout. The other goes to a GPU, to a second engine on that GPU, and back.
+/// Heat, the fading record of recent change that colours a picture, must not be lost when the engine changes. One
+/// observer records it from the CPU engine throughout. The other switches to a GPU engine, to a second one, and back,
+/// and must get the same values.
 fn heat_survives_a_change_of_engine() {
     let mut simulations = [Engine::Cpu, Engine::Gpu, Engine::Gpu].map(|engine| soup().engine(engine).build().unwrap());
     let (mut steady, mut moving) = (Observer::default(), Observer::default());

@@ -1,4 +1,5 @@
-//! The viewer of a universe in another process, beside a local one, and on links that fail.
+//! Tests of a viewer whose universe is behind a link. It must behave like a local viewer, and lose nothing when the
+//! link fails.
 
 use std::{sync::Arc, time::Duration};
 
@@ -35,7 +36,7 @@ fn glider() -> Builder {
     builtin("glider").torus(100, 75).engine(Engine::Cpu)
 }
 
-/// All that the window would show of a viewer, but for its picture.
+/// Returns, as text to compare, everything that the window would show apart from the picture of the cells.
 fn state(viewer: &Viewer) -> String {
     let (status, findings) = (&viewer.status, &viewer.findings);
     let universe =
@@ -120,7 +121,8 @@ fn files_are_the_remote_sides_unless_dropped() {
     far.until("the refusal", |far| far.message.as_ref().is_some_and(|it| it.text.contains("too long")));
     far.act(Action::OpenLocal(files.path("missing.rle")));
     far.until("the refusal", |far| far.message.as_ref().is_some_and(|it| it.text.contains("missing.rle: cannot read")));
-    // The command that could not be sent was counted all the same, so the next is not taken to be pending for ever.
+    // A command that fails before it is sent must still be counted as handled. Otherwise the viewer would wait for ever
+    // for later commands, such as this selection.
     far.act(Action::SelectAll);
     far.until("the selection", |far| far.editor.selection.is_some());
     far.act(Action::OpenLocal(files.path("line.rle")));
@@ -137,7 +139,7 @@ fn files_are_the_remote_sides_unless_dropped() {
     let harness = &mut with_panel(far);
     harness.run_steps(3);
     harness.get_by_label("Folder").click();
-    // The first listing, of a folder that the remote side picks, fills the field.
+    // Wait until the server has listed its default folder, since that answer overwrites the path field.
     eventually("a folder", || {
         harness.run_steps(2);
         harness.get_by_role_and_label(egui::Role::TextInput, "Path").value().filter(|path| !path.is_empty())
@@ -153,7 +155,7 @@ fn a_save_waits_to_know_what_it_would_replace() {
     let (harness, files) = (&mut with_panel(Far::paused(glider(), NEVER)), Sandbox::new());
     files.write("old.rle", "precious");
     for name in ["old.rle", "new.rle"] {
-        // Enter is pressed before any answer can have come.
+        // Hold back the client's messages, so that Enter is pressed before the server can say whether the file exists.
         harness.state().0.set_weather([Weather::Held, Weather::Fair]);
         harness.state_mut().1.prompt = Some(Prompt::Save);
         type_path(harness, "Save as", &files.path(name));
@@ -201,7 +203,7 @@ fn pictures_stop_when_they_are_not_confirmed() {
     assert!(far.close().client.is_err());
 }
 
-/// Returns a glider's cells after some generations on the reference engine, with a block if `is_edited`.
+/// Steps a glider on the reference engine, with a block added at generation 0 if `is_edited`, and returns the cells.
 fn expected(generations: u64, is_edited: bool) -> CellSet {
     let mut life = glider().engine(Engine::Reference).build().unwrap();
     for cell in [(30, 20), (31, 20), (30, 21), (31, 21)].into_iter().filter(|_| is_edited) {
@@ -220,7 +222,8 @@ fn stepped(times: Times, is_edited: bool) -> Far {
     far
 }
 
-/// Waits for the viewer to fail, and checks that the file which it names holds the universe, if any is to be kept.
+/// Waits for the viewer to fail with `cause`, and checks the file that its error names. If `kept` is `None`, nothing
+/// may have been saved. Otherwise the file must hold generation 8, and `kept` says whether the universe was edited.
 #[track_caller]
 fn assert_lost(mut far: Far, cause: &str, kept: Option<bool>) {
     far.until("the failure", |far| far.failure.is_some());

@@ -1,4 +1,5 @@
-//! A viewer and its runner that take turns on one thread, under a simulated clock.
+//! A test rig in which a viewer and its runner (the task that owns and steps the universe) take turns on one thread,
+//! under a simulated clock.
 
 use std::{
     ops::{Deref, DerefMut},
@@ -44,7 +45,8 @@ impl Rig {
         Self { viewer, runner, now: Instant::now() }
     }
 
-    /// Gives the viewer one frame and the runner one slice of work. Returns the time at which the runner has more work.
+    /// Lets the viewer process one frame, and then lets the universe's runner do one short piece of work. Returns when
+    /// the runner next has work, or `None` if it is idle.
     pub fn turn(&mut self) -> Option<Instant> {
         self.viewer.begin_frame(self.now);
         self.viewer.frame_shown(Duration::ZERO);
@@ -62,7 +64,8 @@ impl Rig {
         }
     }
 
-    /// Takes turns until nothing more would happen without input, or until the universe is running.
+    /// Alternates the viewer and the universe's runner until both are idle. It also returns if the universe is running,
+    /// since that never becomes idle.
     pub fn settle(&mut self) {
         loop {
             let more_work = self.turn();
@@ -82,7 +85,7 @@ impl Rig {
     }
 }
 
-/// Opens a paused viewer in plain colours, and waits until its first picture is ready.
+/// Opens a paused viewer that draws cells only as alive or dead, and waits until its first picture is ready.
 pub fn paused(builder: Builder) -> Rig {
     let mut rig = Rig::new(builder, Colouring::Plain, StartOptions { is_paused: true, ..StartOptions::default() });
     rig.settle();

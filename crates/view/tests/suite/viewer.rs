@@ -142,7 +142,8 @@ fn every_edit(engine: Engine, is_plane: bool) {
 }
 
 fn speed_follows_the_clock() {
-    // Name the engine, because on `auto` the top speeds are HashLife's doubling ones, with no "as fast as possible".
+    // This test needs the speed "as fast as possible", so it names an engine. With `auto`, the top speeds are instead
+    // HashLife's steps of 2^n generations.
     let glider = builtin("glider").engine(Engine::Sparse);
     let rig = &mut Rig::new(glider, Colouring::Heat, StartOptions { stop: Some(500), ..StartOptions::default() });
     let pass = |rig: &mut Rig, milliseconds: u64| {
@@ -208,7 +209,7 @@ fn edits_return_with_their_generation() {
         play(rig, [Action::Reset, forward]);
         assert_eq!((rig.runner.universe.generation(), &live(&rig.runner.universe)), (30, &expected));
     }
-    // The runner receives both the reset and the command to run before it does any work.
+    // Send the reset and the command to run together, so that both are queued before either is carried out.
     rig.act(Action::Reset);
     play(rig, [Action::ToggleRunning]);
     assert!(rig.status.is_running);

@@ -65,7 +65,8 @@ fn fit_fills_the_view() {
     assert!(top.abs() < 0.01 && (bottom - 600.0).abs() < 0.01, "{top} {bottom}");
 }
 
-/// The screenshot is requested after the camera has moved, but before the picture for the new view has been made.
+/// A screenshot is requested after the camera has moved, but before the picture for the new view has been made. The
+/// window must still get that picture.
 fn a_screenshot_leaves_the_view_its_picture() {
     let [mut plain, mut saving] =
         [(); 2].map(|()| paused(Simulation::builder().torus(3333, 2777).soup(0.5, 1).engine(Engine::Cpu)));
@@ -78,7 +79,8 @@ fn a_screenshot_leaves_the_view_its_picture() {
     assert!(saving.frame().pixels == plain.frame().pixels);
 }
 
-/// A pixel must be lit exactly when its block holds a live cell, also where the torus's edge cuts a block short.
+/// When zoomed out, a pixel must be lit exactly when the square of cells that it covers has a live one, also where the
+/// torus's edge cuts that square short.
 fn zoomed_out_pictures_follow_pans() {
     let rig = &mut paused(Simulation::builder().torus(9001, 7003).soup(0.0002, 1).engine(Engine::Cpu));
     let cells = live(&rig.runner.universe);
@@ -136,8 +138,9 @@ fn a_fault_is_marked_in_a_small_universe() {
 fn a_fault_is_marked_in_the_view_of_a_large_one() {
     let rig = &mut paused(Simulation::builder().torus(3000, 2000).soup(0.5, 1).engine(Engine::Cpu));
     play(rig, [Action::CentreOn(rect(1200, -700, 1, 1))]);
-    // At top speed each pass is many generations. The reference follows only a region, whose valid part shrinks every
-    // generation, so it has to restart several times in 120 generations.
+    // At top speed the engine steps many generations at a time. In a large universe the reference engine checks only
+    // the region in view, whose trustworthy part shrinks by a cell each generation. So it must copy the region afresh
+    // several times in these 120 generations.
     finds_the_fault(rig, 99, 120, Point::new(1210, -650));
 }
 
@@ -194,7 +197,8 @@ fn checking_takes_auto_to_the_gpu_and_the_picture_follows() {
     }
 }
 
-/// The runner has its own thread here, as it does in the real window.
+/// The viewer must take input while the universe is still loading. The universe's task has its own thread here, as it
+/// does in the real window.
 fn the_viewer_lives_while_the_runner_is_stuck() {
     let (release, held) = std::sync::mpsc::channel();
     let load = async move || {
@@ -229,7 +233,7 @@ fn edits_during_a_load_are_kept_or_asked_about() {
         [Action::UseTool(Tool::Draw), point_at(rig, cell), Action::Press, Action::Release]
             .into_iter()
             .for_each(|it| rig.act(it));
-        // The stroke shows before the runner has heard of it.
+        // The viewer must show the drawn cell at once, before the universe has been edited.
         assert!(rig.editor.pending_cells.len() == 1 && rig.has_unsaved_edits());
     };
     rig.act(Action::Open(sandbox.path("slow.rle")));
@@ -250,7 +254,7 @@ fn edits_during_a_load_are_kept_or_asked_about() {
     assert_eq!((rig.universe.as_ref().unwrap().rule_field.as_str(), rig.status.population), ("B36/S23", Some(4)));
 }
 
-/// The viewer gets no frames here, as happens in a hidden window.
+/// If the viewer draws no frames, as in a hidden window, the universe must keep running but stop making pictures.
 fn nothing_is_pictured_that_is_not_shown() {
     let rig = &mut Rig::new(builtin("glider"), Colouring::Heat, StartOptions::default());
     rig.pass(100);
@@ -265,7 +269,7 @@ fn nothing_is_pictured_that_is_not_shown() {
     assert!(pictures.len() <= 2 && rig.status.generation > 45, "{} {}", pictures.len(), rig.status.generation);
 }
 
-/// Sends all the actions before the runner gets a turn, as happens when the runner is busy.
+/// Queues all the actions before any is carried out, as happens when the engine is busy, and then lets them run.
 fn at_once(rig: &mut Rig, actions: impl IntoIterator<Item = Action>) {
     actions.into_iter().for_each(|action| rig.act(action));
     assert!(rig.requests.is_empty());

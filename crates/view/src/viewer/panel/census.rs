@@ -83,7 +83,8 @@ impl Panel {
             return;
         };
         let places = report.places(visit.row);
-        // An object that lies across an edge may start off the grid, so wrap its corner to a cell that exists.
+        // An object that straddles the grid's edge may have its top-left corner off the grid. Wrap that corner round,
+        // so that the coordinates shown are those of a real cell.
         let corner = places[visit.example].corner();
         let corner = viewer.view.camera.topology().unfold(corner).unwrap_or(corner);
         ui.label(format!("Example {} of {}, at {}, {}", visit.example + 1, places.len(), corner.x, corner.y));

@@ -75,7 +75,7 @@ impl Panel {
         let may_replace = prompt == Prompt::Save && path.extension().is_some();
         let exists = if may_replace { viewer.file_exists(&path) } else { Some(false) };
         let replaces = exists == Some(true);
-        // A confirmation that came before the warning does not count.
+        // If the user confirmed the path before learning that a file would be replaced, they must confirm again.
         self.confirmed_path.take_if(|confirmed| replaces || *confirmed != path);
         if replaces {
             ui.label(error_text(ui, "That file exists, and would be replaced."));

@@ -63,7 +63,7 @@ impl Panel {
         });
     }
 
-    /// Shows the controls for the pattern being pasted, if there is one.
+    /// Shows the controls for a pasted pattern that has not been placed yet. It shows nothing if there is none.
     pub(super) fn pasting(&mut self, ui: &mut Ui, viewer: &Viewer) {
         let Some(floating) = &viewer.editor.floating else { return };
         ui.separator();

@@ -31,7 +31,8 @@ pub fn thumbnail(ui: &Ui, viewer: &Viewer, square: egui::Rect, pattern: Option<&
     let size = vec2(bounds.width() as f32 + lean * bounds.height() as f32, bounds.height() as f32);
     let middle =
         (place(bounds.corner()) + place(Point::new(bounds.right, bounds.bottom))) / 2.0 + vec2(lean / 2.0, 0.0);
-    // Round to whole pixels so that all cells look alike, and draw all objects of up to 5 cells across at one scale.
+    // Round a cell's size to whole pixels, so that all cells are equally large. Objects of up to 5 cells across all get
+    // the same cell size, so that tiny ones are not blown up.
     let fitting = (square.width() - 6.0) / size.max_elem().max(5.0) * pixels;
     let side = if fitting >= 1.0 { fitting.floor() } else { fitting } / pixels;
     let drawn = (side * pixels - if side * pixels >= 4.0 { 1.0 } else { 0.0 }).max(1.0) / pixels;
@@ -79,8 +80,8 @@ impl Panel {
         });
     }
 
-    /// Draws a title with a button on its right. Tests and screen readers know the button by `label` followed by
-    /// `name`, which distinguishes it from other buttons with the same label.
+    /// Draws a title with a button on its right, which reads `label`. The button's name for tests and screen readers is
+    /// `label` followed by `name`, since several buttons may have the same label.
     pub(super) fn title_bar(&mut self, ui: &mut Ui, title: RichText, label: &str, name: &str, action: Action) {
         ui.horizontal(|ui| {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {

@@ -106,7 +106,7 @@ impl Panel {
         for preset in &RULES {
             let applied = Form { rule: preset.rule.into(), ..self.form_source.clone() };
             let mut soup = Form { density: preset.density.to_string(), ..applied.clone() };
-            // A soup needs a finite grid, so replace the unbounded plane with a torus.
+            // A random soup fills the whole grid, so if the universe is the unbounded plane, use a torus.
             if universe.topology.grid().is_none() {
                 soup.topology = "T".into();
                 soup.size = Form::USUAL_SIZE.into();

@@ -18,12 +18,14 @@ const MINIMAP_HEIGHT: f32 = 116.0;
 /// The most pixels along the longer side of the minimap's texture.
 const IMAGE_SIDE: usize = 160;
 
-/// The minimap's cached texture, with the overview picture from which it was made.
+/// The minimap's cached texture, with the picture of the whole universe from which it was made. The texture is remade
+/// when that picture changes.
 #[derive(Default)]
 pub struct Minimap(Option<(Weak<Picture>, egui::TextureHandle)>);
 
-/// Shrinks the overview for the minimap. Each pixel is the mean of its blocks, weighted in sparse areas towards the
-/// block that stands out most, so that a lone glider stays visible.
+/// Shrinks the picture of the whole universe to the minimap's size. `blocks` holds that picture's colours. Each new
+/// pixel is the mean of the colours that it covers. The emptier its area, the further it is shifted towards the colour
+/// that differs most from a dead cell's, so that a lone glider stays visible.
 fn downsample(picture: &Picture, blocks: &[u32]) -> egui::ColorImage {
     let ([width, height], dead) = (picture.area.size, picture.style.surroundings().dead);
     let factor = width.max(height).div_ceil(IMAGE_SIDE);

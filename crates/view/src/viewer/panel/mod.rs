@@ -23,7 +23,8 @@ use super::{Action, Form, Viewer, keys};
 
 const WIDTH: f32 = 272.0;
 
-/// The purpose of the path that the panel asks the user to type, where no file dialog can show the files.
+/// Whether the path that the panel asks the user to type is for opening or for saving. A path is typed when there is no
+/// file dialog, or when the files are on another machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Prompt {
     Open,
@@ -36,16 +37,19 @@ pub struct Panel {
     pub frames_per_second: Option<f64>,
     pub prompt: Option<Prompt>,
     path: String,
-    /// The path that the user has confirmed, while a remote side has yet to say whether saving would replace a file.
+    /// A path that the user has confirmed. It is held here until it is known whether saving would replace a file, which
+    /// takes a round trip if the files are on another machine.
     confirmed_path: Option<PathBuf>,
     form: Form,
-    /// The universe's settings as last copied into the form, to detect when they change.
+    /// The universe's settings when they were last copied into the settings form. If they change, the form is filled
+    /// again.
     form_source: Form,
     generation: String,
     generation_is_wrong: bool,
     cell: String,
     cell_is_wrong: bool,
-    /// The form error that has already been scrolled into view.
+    /// The settings form's error message that was last scrolled into view, so that each message scrolls the panel only
+    /// once.
     shown_form_error: Option<String>,
     minimap: Minimap,
     gallery: Gallery,
@@ -82,7 +86,8 @@ impl Panel {
         (std::mem::take(&mut self.actions), area)
     }
 
-    /// Drops the cached textures and style, which a new egui context needs after a lost GPU device.
+    /// Drops the cached textures and style, so that they are made again. Call this when a lost GPU device has been
+    /// replaced, since the new egui context has neither.
     pub fn forget_textures(&mut self) {
         self.minimap = Minimap::default();
         self.theme = None;

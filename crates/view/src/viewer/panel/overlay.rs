@@ -1,4 +1,5 @@
-//! Draws over the universe: the selection, the pattern being pasted, a comparison's differences, and captions.
+//! Draws on top of the universe's picture: the selection, the pattern being pasted, captions, and marks on the cells in
+//! which the engine differs from the reference engine.
 
 use egui::{Align2, Color32, Painter, Shape, Stroke, StrokeKind, Ui, vec2};
 use gigalife_core::{Point, Rect};
@@ -17,10 +18,12 @@ const PREVIEWED_CELLS: usize = 20_000;
 /// A hexagonal cell narrower than this many pixels is too small to show its shape, and is drawn as a box.
 const SMALLEST_HEXAGON: f64 = 4.0;
 
-/// Captions are hidden in an area narrower than this, where they would wrap into a column of letters.
+/// Captions are hidden if the universe's area of the window is narrower than this, since they would wrap into a column
+/// of letters.
 const NARROWEST_CAPTION: f32 = 170.0;
 
-/// One view of the universe. There are two during a comparison.
+/// An area of the window that shows the universe. There are two side by side while the engine is compared with the
+/// reference engine.
 struct Pane<'a> {
     painter: Painter,
     area: egui::Rect,
@@ -64,7 +67,8 @@ impl Pane<'_> {
         self.painter.add(Shape::convex_polygon(corners.into(), fill, Stroke::NONE));
     }
 
-    /// Every place where a rectangle of cells appears, since a torus is drawn as repeating copies.
+    /// Returns every position at which a rectangle of cells is on screen. There may be several, because a torus is
+    /// drawn as a repeating tiling.
     fn copies(&self, cells: Rect) -> impl Iterator<Item = Rect> {
         self.grid_copies.iter().map(move |repeat| cells.moved(repeat.x, repeat.y))
     }
@@ -79,8 +83,8 @@ impl Pane<'_> {
         }
         let Some((floating, offset)) = viewer.editor.floating.as_ref().zip(viewer.floating_offset()) else { return };
         let rect = floating.rect.moved(offset.x, offset.y);
-        // Once a pasted pattern stops following the pointer, draw it in every on-screen repeat of a wrapping grid,
-        // since the camera may move to another repeat.
+        // A pasted pattern that follows the pointer is drawn once. One that is pinned to the grid is drawn in every
+        // repeat of a torus that is on screen, since the camera may have moved on to another repeat.
         let places = floating.pinned.map_or(vec![rect], |_| self.copies(rect).collect());
         places.into_iter().for_each(|place| self.floating(viewer, floating, place));
     }
@@ -104,7 +108,7 @@ impl Pane<'_> {
         }
     }
 
-    /// Highlights cells with a ring that keeps clear of them at any zoom.
+    /// Draws a ring round a rectangle of cells, a few pixels outside it so that no cell is covered at any zoom.
     fn highlight(&self, cells: Rect) {
         let ring = egui::Rect::from_points(&self.corners(cells)).expand(7.0);
         self.painter.rect_stroke(ring, 8.0, Stroke::new(2.0, HIGHLIGHT), StrokeKind::Outside);

@@ -48,7 +48,7 @@ impl Panel {
             counts.segments().map(|segment| segment.iter().map(place).collect()).collect();
         let points = || segments.iter().flatten().copied();
         let (first, last) = (points().next().unwrap_or_default(), points().next_back().unwrap_or_default());
-        // A log axis spans whole decades.
+        // A logarithmic axis starts and ends at a power of ten.
         let lowest = points().map(|point| point[1]).fold(first[1], f64::min);
         let highest = points().map(|point| point[1]).fold(first[1], f64::max);
         let range = if *is_logarithmic { [lowest.floor(), highest.floor() + 1.0] } else { [0.0, highest.max(4.0)] };
@@ -82,7 +82,8 @@ impl Panel {
             .allow_boxed_zoom(false)
             .allow_double_click_reset(false)
             .show(ui, |plot| {
-                // Start each line segment with a dot, since a segment may be a single sample or too short to see.
+                // Draw a dot at the start of each run of connected samples. A run may be a single sample, or too short
+                // to show as a line.
                 let dots: Vec<_> = segments.iter().map(|segment| segment[0]).collect();
                 let line_colour = colour([96, 150, 230]);
                 plot.points(egui_plot::Points::new("counts", dots).color(line_colour).radius(1.3));

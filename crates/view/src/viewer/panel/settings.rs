@@ -6,7 +6,7 @@ use gigalife_cpu::Engine;
 use super::{Panel, error_text};
 use crate::viewer::{Action, Viewer, messages::UniverseInfo};
 
-/// Adds a labelled text field to a grid, and returns whether Enter was pressed in it.
+/// Adds a labelled text field to an egui grid layout, and returns whether Enter was pressed in the field.
 fn field(ui: &mut Ui, label: &str, text: &mut String) -> bool {
     let label = ui.weak(label);
     let response = ui.add(TextEdit::singleline(text).desired_width(170.0)).labelled_by(label.id);

@@ -7,7 +7,7 @@ use gigalife_sim::picture::StateColours;
 use super::{Panel, colour};
 use crate::viewer::{Action, Tool, Viewer};
 
-/// Up to this many states, each swatch has room for its number.
+/// If the rule has at most this many states, each colour swatch is large enough to show its state's number.
 const MOST_NUMBERED: usize = 40;
 
 /// The palette scrolls beyond this height, so that it does not push the other sections out of sight.

@@ -1,4 +1,6 @@
-//! The viewer's end of a link. It stands in for the runner: one thread sends the commands, and one reads the events.
+//! The window's end of the link to a remote universe. The viewer sends it commands and gets events from it, as it would
+//! from a local runner (the task that owns and steps the universe). One thread writes the commands to the link, and
+//! another reads the events.
 
 use std::{
     fs::File,
@@ -30,16 +32,16 @@ use crate::{
     },
 };
 
-/// The most bytes in a file of this machine that is opened on the other.
+/// The size limit, in bytes, on a local file that is sent over the link to be opened remotely.
 const LARGEST_UPLOAD: u64 = 128 << 20;
 
-/// How often the silence is checked.
+/// How often the client checks for how long it has heard nothing from the server.
 const POLL: Duration = Duration::from_millis(200);
 
-/// After this much silence, a caption says that the link is the cause of the wait.
+/// When the server has been silent for this long, the window shows the caption "Waiting for the link".
 const NOTICED_SILENCE: Duration = Duration::from_secs(2);
 
-/// The window's device is replaced at most this many times within `FAULT_EXPIRY`.
+/// If the window's GPU device fails more often than this within `FAULT_EXPIRY`, the viewer gives up replacing it.
 const MOST_FAULTS: usize = 3;
 const FAULT_EXPIRY: Duration = Duration::from_secs(60);
 
@@ -50,11 +52,13 @@ pub struct Connection {
     patience: Duration,
 }
 
-/// The work of a remote viewer, which goes on after the viewer is dropped until the server has saved what it must.
+/// The thread that serves a remote viewer's link. It outlives the viewer, until the server has saved any work and
+/// ended.
 pub struct Session(JoinHandle<Result<()>>);
 
 impl Session {
-    /// Waits for the server to end, and returns why it did unless the viewer asked it to. Drop the viewer first.
+    /// Waits for the server to end. Returns `Ok` if it ended because the viewer quit, and otherwise the cause, such as
+    /// a lost link. Drop the viewer first, since that tells the server to quit.
     pub fn finish(self) -> Result<()> {
         self.0.join().unwrap_or_else(|_| Err(stopped_on_a_bug()))
     }
@@ -65,20 +69,20 @@ fn stopped_on_a_bug() -> Error {
 }
 
 impl Connection {
-    /// Waits for the server's greeting, however long a login or a job's queue takes. From then on, either side gives
-    /// the link up after `patience` of silence.
+    /// Waits for the server's greeting, with no time limit, since a login or a cluster's job queue may take long. After
+    /// the greeting, either side treats the link as lost once it has heard nothing for `patience`.
     pub fn open(
         input: impl Read + Send + 'static,
         output: impl Write + Send + 'static,
         patience: Duration,
     ) -> Result<Self> {
         let mut inbox = Inbox::new(input);
-        // Nothing is sent before the greeting, since a login script might read it.
+        // Send nothing until the server has greeted us, since a login script on the remote machine might consume it.
         inbox.read_greeting(SERVER)?;
         Ok(Self { inbox, outbox: Outbox::open(output, CLIENT), patience })
     }
 
-    /// Has the server start a universe with these arguments, and returns its viewer.
+    /// Tells the server to start a universe from these command-line arguments, and returns a viewer of that universe.
     pub fn view(self, host: Arc<dyn Host>, style: Style, arguments: &[String]) -> (Viewer, Session) {
         let Self { inbox, outbox, patience } = self;
         let start = ToServer::Start { arguments: arguments.iter().flat_map(|it| [it, "\0"]).collect(), patience };
@@ -97,10 +101,11 @@ struct Client {
     receiver: Arc<Mutex<Receiver>>,
 }
 
-/// How a session came to its end.
+/// Why the connection to the server ended.
 enum Ending {
     Quit,
-    /// The runner has failed, and has said itself what became of any edits.
+    /// The remote universe failed, though the link worked. The server has already reported what became of unsaved
+    /// edits.
     Failed(Error),
     Lost(Error),
 }
@@ -116,7 +121,8 @@ fn read_upload(path: &Path) -> Result<Load> {
 }
 
 impl Client {
-    /// Gives the viewer an event. This waits if the viewer is far behind, so that a flood cannot fill the memory.
+    /// Passes an event to the viewer. This blocks while the viewer's queue is full, so that a server which sends too
+    /// fast cannot fill the memory.
     fn tell(&self, event: Event) {
         let _ = self.events.send(event);
         self.host.wake_viewer();
@@ -173,7 +179,8 @@ impl Client {
         }
     }
 
-    /// Forwards the viewer's commands, and watches the silence, until the link has to be given up.
+    /// Sends the viewer's commands to the server, and checks that the server has not been silent for longer than
+    /// `patience`. It returns only with the error that ends the session.
     async fn send_commands(
         &self,
         start: &ToServer,
@@ -242,11 +249,12 @@ impl Client {
         if is_counted { self.outbox.send(&ToServer::Command(Command::Skipped)) } else { Ok(()) }
     }
 
-    /// Has the window replace its failed device, which the remote universe need not know about.
+    /// Asks the window to replace its failed GPU device, and then gives it the latest pictures again. The server is not
+    /// told, since the universe is not on that device.
     async fn replace_device(&self) -> Result<()> {
         let (sender, answer) = oneshot::channel();
         self.tell(Event::NeedsDevice(sender));
-        // There is no answer if the window has closed meanwhile.
+        // If the window has closed meanwhile, it never answers, which is not an error.
         answer.await.unwrap_or(Ok(None))?;
         let pictures = [Pane::Engine, Pane::Overview].map(|pane| self.receiver.lock().latest(pane));
         pictures.into_iter().flatten().for_each(|event| self.tell(event));

@@ -1,8 +1,8 @@
-//! Encodes a picture's colours as a palette and an index for each block, exactly or coarsely. The frame that holds them
-//! is then compressed.
+//! Encodes a picture for the link as a palette and an index into it for each block (the cell, or square of cells, that
+//! has one colour in the picture). The result is then compressed with zstd.
 //!
-//! A busy soup is close to noise, in which no codec finds much to leave out. So the only way to a smaller picture is to
-//! say less: to merge like colours, and then to merge blocks.
+//! A busy soup is close to noise, which compresses badly. So a picture that must be smaller loses detail: first similar
+//! colours are merged, and then neighbouring blocks.
 
 use gigalife_sim::picture::{Colour, unpacked};
 use rustc_hash::FxHashMap;
@@ -11,7 +11,7 @@ use serde_bytes::ByteBuf;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Quality {
-    /// Each square of 2^`shrink` blocks a side gets its mean colour.
+    /// The picture's resolution is halved this many times, each time by averaging squares of 2×2 colours.
     shrink: u8,
     /// Colours that agree in this many high bits of each channel are replaced by their mean.
     bits: u8,
@@ -20,7 +20,8 @@ pub struct Quality {
 impl Quality {
     pub const EXACT: Self = Self { shrink: 0, bits: 8 };
 
-    /// The qualities from best to worst. On a busy soup, each takes at least about half the bytes of the one before.
+    /// The quality levels, from best to worst. The steps are small: on a busy soup, no level shrinks the encoded
+    /// picture to much less than half of its size at the level before.
     pub const ALL: [Self; 11] = {
         const fn quality(shrink: u8, bits: u8) -> Quality {
             Quality { shrink, bits }
@@ -47,11 +48,13 @@ const MOST_SHRINK: u8 = 4;
 pub struct Colours {
     shrink: u8,
     palette: ByteBuf,
-    /// Short indices are packed into bytes, lowest first. Long ones are split: all the low bytes, then all the next.
+    /// The palette index of each block. Indices of under 8 bits are packed into bytes, starting at the low bits.
+    /// Indices of several bytes are stored as planes: the lowest byte of every index, then the next byte of every
+    /// index.
     indices: ByteBuf,
 }
 
-/// The bits in an index into a palette of so many colours: 1, 2, 4, 8, 16 or 24.
+/// Returns how many bits are used for an index into a palette of `colours` entries: 1, 2, 4, 8, 16 or 24.
 fn index_bits(colours: usize) -> usize {
     let needed = colours.max(2).next_power_of_two().ilog2() as usize;
     if needed < 8 { needed.next_power_of_two() } else { needed.next_multiple_of(8) }
@@ -61,7 +64,8 @@ fn packed([red, green, blue]: Colour) -> u32 {
     u32::from_le_bytes([red, green, blue, 255])
 }
 
-/// Gives each square of 2×2 colours its mean. At an odd edge, the last row or column counts twice.
+/// Halves a picture's resolution by averaging each square of 2×2 colours. If a side is odd, its last row or column is
+/// used twice.
 fn halved(colours: &[u32], width: usize) -> Vec<u32> {
     const CHANNELS: u32 = 0x00ff_00ff;
     let mut means = Vec::with_capacity(colours.len() / 4 + width);
@@ -77,14 +81,15 @@ fn halved(colours: &[u32], width: usize) -> Vec<u32> {
 }
 
 impl Colours {
-    /// Encodes packed colours that lie in rows of `width`.
+    /// Encodes a picture at the given quality. `colours` holds its RGBA values, row by row, with `width` in each row.
     pub fn new(colours: &[u32], width: usize, Quality { shrink, bits }: Quality) -> Self {
         let mut shrunk = None;
         for step in 0..shrink {
             shrunk = Some(halved(shrunk.as_deref().unwrap_or(colours), width.div_ceil(1 << step)));
         }
         let mask = 0x01_0101 * u32::from(u8::MAX << (8 - bits));
-        // Each entry of the palette has the sums of its colours' channels, and their number.
+        // For each palette entry, `sums` adds up the red, green and blue of the colours merged into it, and counts
+        // them, so that the entry can become their mean.
         let (mut known, mut sums) = (FxHashMap::default(), Vec::<[u64; 4]>::new());
         let index_of = |&colour: &u32| {
             let index = *known.entry(colour & mask).or_insert_with(|| {
@@ -111,8 +116,8 @@ impl Colours {
         Self { shrink, palette: palette.into(), indices: bytes.into() }
     }
 
-    /// Returns the packed colours of a picture of this size, or `None` if these are not such a picture's. The caller
-    /// must have bounded the size.
+    /// Decodes a picture of this size into RGBA values, or returns `None` if the data does not fit that size or is
+    /// malformed. The caller must check that the size is reasonable, since that many colours are allocated.
     pub fn decode(&self, [width, height]: [usize; 2]) -> Option<Vec<u32>> {
         let shrink = Some(self.shrink).filter(|&shrink| shrink <= MOST_SHRINK)?;
         let across = width.div_ceil(1 << shrink);

@@ -1,38 +1,43 @@
-//! Measures the link from the client's receipts, and says how large a picture may be and when the next may go.
+//! Flow control for pictures. The client sends a receipt for each picture, from which this estimates the link's rate
+//! and round-trip time. Those decide how many bytes a picture may take, and when the next one may be sent.
 //!
-//! Waiting for each picture's receipt would leave the link idle for a round trip, and sending at will would fill every
-//! buffer on the way. So what is unconfirmed is kept to what the link carries in a round trip and one picture's time.
+//! Waiting for each receipt would leave the link idle for a round trip, and sending freely would queue stale pictures
+//! in every buffer on the way. So the bytes without a receipt are limited to what the link carries in one round trip
+//! plus `PICTURE_TIME`.
 
 use std::{
     collections::VecDeque,
     time::{Duration, Instant},
 };
 
-/// A picture should take the link at most this long. That allows 14 a second, which leaves room for the minimap's.
+/// The longest that one picture should take to transmit. This allows 14 pictures a second: 10 of the main view, with
+/// time to spare for the minimap.
 const PICTURE_TIME: Duration = Duration::from_millis(70);
 
-/// The rate is taken from this many of the latest messages.
+/// The link's rate is estimated from this many of the latest messages.
 const SAMPLES: usize = 8;
 
 /// Until it is measured, the link is taken to carry this many bytes in `PICTURE_TIME`, which is about 8 Mbit/s.
 const FIRST_GUESS: usize = 70_000;
 
-/// On a link so slow that less would be allowed, pictures come more seldom instead of becoming useless.
+/// A picture may always take this many bytes. On a very slow link, pictures then come less often, instead of becoming
+/// too coarse to be useful.
 const SMALLEST_BUDGET: usize = 4096;
 
-/// The link is left to empty this often, so that a probe can see whether the round trip has grown. A longer trip would
-/// otherwise pass for a slower link.
+/// Sending pauses this often until the link is empty, so that an empty message (a probe) can measure the round-trip
+/// time with no queue ahead of it. Without that, a longer round trip would be mistaken for a lower rate.
 const PROBE_INTERVAL: Duration = Duration::from_secs(3);
 
 pub struct Flow {
-    /// When each unconfirmed message was sent, and its size. A probe's size is 0.
+    /// The sending time and size of each message whose receipt has not come yet. The size is 0 for a probe, which is an
+    /// empty message that measures the round-trip time.
     unconfirmed: VecDeque<(Instant, usize)>,
     round_trip: Duration,
-    /// When the link should have done with all that it has been given, going by its rate.
+    /// When the link will have transmitted everything sent so far, at its estimated rate.
     free_at: Option<Instant>,
     last_probe: Option<Instant>,
     last_receipt: Option<Instant>,
-    /// The sizes of the latest messages, and how long each took the link.
+    /// The size and transmission time of each of the latest messages, from which the link's rate is estimated.
     samples: VecDeque<(usize, Duration)>,
 }
 
@@ -49,7 +54,8 @@ impl Flow {
         }
     }
 
-    /// Whether nothing is on its way. A probe should then go ahead of the next message, since it will meet no queue.
+    /// Whether every message sent has been confirmed by the client. The link then has no queue, so it is a good moment
+    /// to measure the round-trip time.
     pub fn is_idle(&self) -> bool {
         self.unconfirmed.is_empty()
     }
@@ -66,7 +72,9 @@ impl Flow {
         let Some((sent, bytes)) = self.unconfirmed.pop_front() else { return };
         let delay = now.saturating_duration_since(sent);
         self.round_trip = if bytes == 0 { delay } else { delay.min(self.round_trip) };
-        // The link began on this message when it was sent, or else when it had done with the one before.
+        // Estimate when this message's receipt would have come if the message had been empty: a round trip after it was
+        // sent, or with the previous receipt if it queued behind that message. The time since then was its
+        // transmission.
         let begun = self.last_receipt.replace(now).unwrap_or(sent).max(sent + self.round_trip);
         if bytes > 0 {
             self.samples.push_front((bytes, now.saturating_duration_since(begun)));
@@ -74,7 +82,7 @@ impl Flow {
         }
     }
 
-    /// How many bytes the link carries in so long.
+    /// Estimates how many bytes the link carries in `time`.
     fn bytes_in(&self, time: Duration) -> usize {
         let bytes: usize = self.samples.iter().map(|sample| sample.0).sum();
         let taken: Duration = self.samples.iter().map(|sample| sample.1).sum();
@@ -87,7 +95,8 @@ impl Flow {
     }
 
     pub fn has_room(&self, now: Instant) -> bool {
-        // A whole round trip's worth must not go in one burst. Its last picture would be stale before it left.
+        // Send only when the link is about to fall idle. If a whole round trip's worth of pictures were sent in a
+        // burst, the last would be stale before it left.
         let is_nearly_free = self.is_idle() || self.free_at <= Some(now + PICTURE_TIME);
         let latest = self.unconfirmed.back().zip(self.last_probe);
         let is_probe_due = latest.is_some_and(|(&(sent, _), probed)| sent > probed + PROBE_INTERVAL);
@@ -100,9 +109,10 @@ impl Flow {
 mod tests {
     use super::*;
 
-    /// Sends pictures of the whole budget over a model of a link, for 20 seconds. The link changes to its second rate
-    /// and round trip time after 5. Returns the pictures a second, the share of the link used, and the longest that
-    /// a picture waited in a queue, in milliseconds, all for the last 10 seconds.
+    /// Simulates 20 seconds of sending the largest pictures allowed. Each of `links` is a rate in Mbit/s and a
+    /// round-trip time in milliseconds, and the second replaces the first after 5 seconds. Returns three figures for
+    /// the last 10 seconds: pictures a second, the share of the link's rate that was used, and the longest that a
+    /// picture was queued, in milliseconds.
     fn simulate(links: [(f64, u64); 2]) -> (f64, f64, u128) {
         let (start, mut flow, mut receipts) = (Instant::now(), Flow::new(), VecDeque::new());
         let (mut free_at, mut pictures, mut bytes, mut longest_wait) = (start, 0.0, 0.0, 0);
@@ -131,7 +141,8 @@ mod tests {
     fn the_link_is_kept_full_and_no_queue_forms() {
         let links = [(20.0, 100), (1.0, 20), (100.0, 1), (5.0, 300)];
         for (before, after) in links.into_iter().flat_map(|before| links.map(|after| (before, after))) {
-            // What was sent just before a hundredfold slowdown is on its way for longer than this test looks.
+            // Skip the hundredfold slowdown. The large pictures sent just before it would still be clogging the link in
+            // the seconds that are measured.
             if before.0 > 50.0 * after.0 {
                 continue;
             }

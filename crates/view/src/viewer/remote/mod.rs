@@ -1,16 +1,17 @@
-//! The viewer and its runner in two processes, joined by a pair of byte streams such as those of `ssh`.
+//! Lets the viewer and its runner (the task that owns and steps the universe) be in two processes, joined by a pair of
+//! byte streams such as those of `ssh`.
 //!
 //! ```text
 //! Viewer ─ commands ─► client ═ ToServer ═► server ─ commands ─► Runner
 //!        ◄─ events ───        ◄═ ToClient ═        ◄─ events ───
 //! ```
 //!
-//! Commands and events cross as they are, checked by [`wire`](super::wire), in the frames of [`stream`]. Pictures need
-//! more care, since they are large and go stale: [`flow`] measures the link and holds the runner back, [`sending`]
-//! picks the best [`coding`] that the link can carry in time, and [`receiving`] puts them together again.
+//! Commands and events are serialised and validated by [`wire`](super::wire), and framed by [`stream`]. Pictures need
+//! more care, since they are large and soon out of date: [`flow`] measures the link and limits their rate, [`sending`]
+//! picks the best [`coding`] that the link can carry in time, and [`receiving`] decodes them.
 //!
-//! Pattern files are the server's, and screenshots the client's. Nothing that the server sends makes the client open a
-//! path, and it may fill the clipboard or have a screenshot saved only in answer to the user.
+//! Pattern files are on the server's machine, and screenshots on the client's. The server cannot make the client open a
+//! path, and may fill the clipboard or have a screenshot saved only when the user has asked for that.
 
 mod client;
 mod coding;
@@ -42,22 +43,24 @@ pub const USUAL_PATIENCE: Duration = Duration::from_secs(60);
 
 #[derive(Serialize, Deserialize)]
 enum ToServer {
-    /// The first message. Each of the program's arguments ends in a NUL.
+    /// The client's first message. `arguments` holds its command-line arguments, each followed by a NUL, and `patience`
+    /// is the silence after which the link counts as lost.
     Start {
         arguments: String,
         patience: Duration,
     },
     Command(Command),
-    /// The next message that [`ToClient::is_paced`] has arrived.
+    /// A receipt for the oldest unconfirmed message, of the kinds for which [`ToClient::is_paced`] is true.
     Received,
-    /// The viewer has drawn a frame since this many `Pictures` arrived.
+    /// The viewer has drawn a frame, at a time when this many `Pictures` messages had arrived. The server stops making
+    /// pictures if it gets too far ahead of this count.
     Shown(u64),
 }
 
 #[derive(Serialize, Deserialize)]
 enum ToClient {
     Event(Event),
-    /// An empty message, whose receipt gives the link's round trip time.
+    /// An empty message. The client confirms it at once, which lets the server measure the link's round-trip time.
     Probe,
     Pictures {
         commands: u64,
@@ -65,7 +68,7 @@ enum ToClient {
         reference: Option<SentPicture>,
     },
     Overview(SentPicture),
-    /// The exact colours of some rows of a picture that was sent coarsely.
+    /// The exact colours of some rows, to replace those of a picture that was sent at reduced quality.
     Rows {
         pane: Pane,
         first: usize,
@@ -78,7 +81,8 @@ enum ToClient {
         colours: Colours,
         label: Option<String>,
     },
-    /// The last message, once all is saved. It has a cause unless the viewer asked to quit.
+    /// The server's last message, sent after it has saved any work. It holds the reason for ending, or `None` if the
+    /// viewer asked to quit.
     End(#[serde(with = "wire")] Option<Error>),
 }
 
@@ -89,7 +93,8 @@ impl ToClient {
     }
 }
 
-/// The three pictures that a viewer holds.
+/// Names one of the viewer's three pictures: the main view, the reference engine's view during a comparison, and the
+/// overview of the whole universe for the minimap.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 enum Pane {
     Engine,

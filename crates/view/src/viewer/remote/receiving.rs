@@ -8,27 +8,30 @@ use gigalife_sim::picture::{Frame, Picture, Pixels, unpacked};
 use super::{Pane, SentPicture, ToClient, stream::damaged};
 use crate::viewer::messages::{Command, Event, Pictures, Screenshot};
 
-/// A picture has a margin round the view, of at most this many blocks in all.
+/// A picture may be this much wider or taller than the window's view, since it includes a margin for panning.
 const MARGINS: usize = 160;
 
-/// The overview's sides are shorter than this, whatever the size of the view.
+/// The minimap's picture of the whole universe has sides shorter than this, whatever the size of the window.
 const OVERVIEW_LIMIT: usize = 1024;
 
 #[derive(Default)]
 pub struct Receiver {
-    /// The greatest width and height of the views that were asked for, which bound every picture.
+    /// The greatest width and height of any view that the viewer has requested. A picture much larger than this is
+    /// refused.
     largest_view: [usize; 2],
-    /// How many copies and screenshots were asked for, and have not come.
+    /// How many copies to the clipboard the user has requested and not yet received. `screenshots` counts likewise.
     copies: u64,
     screenshots: u64,
     topology: Option<Topology>,
-    /// The latest picture of each pane, which exact rows are laid over.
+    /// The latest picture of each `Pane`. They are kept because the server may follow a low-quality picture with exact
+    /// rows, which are copied into it.
     panes: [Option<Arc<Picture>>; 3],
-    /// The count of commands that came with the latest pictures.
+    /// How many of the viewer's commands the server had handled when it made the latest pictures.
     commands: u64,
     /// How many `Pictures` messages have come.
     pub pictures: u64,
-    /// How many commands were sent, the number of the last edit among them, and how many the runner has handled.
+    /// How many commands were sent to the server. `last_edit` is the position of the latest edit among them, and
+    /// `handled` is how many the server has carried out, so together they tell whether an edit may have been lost.
     sent: u64,
     last_edit: u64,
     handled: u64,
@@ -42,7 +45,7 @@ fn answer(awaited: &mut u64, what: &str) -> Result<()> {
 }
 
 impl Receiver {
-    /// Notes what a command allows the server to send.
+    /// Records a command that is being sent, so that the server's answer to it will be accepted.
     pub fn expect_answer(&mut self, command: &Command) {
         self.sent += u64::from(command.is_counted());
         self.last_edit = if command.is_edit() { self.sent } else { self.last_edit };
@@ -73,7 +76,7 @@ impl Receiver {
         Ok(Arc::new(Picture { area, style, pixels }))
     }
 
-    /// The event that gives the viewer the latest picture of a pane.
+    /// Returns the event that passes a pane's latest picture to the viewer, or `None` if no picture has arrived yet.
     pub fn latest(&self, pane: Pane) -> Option<Event> {
         let [engine, reference, overview] = self.panes.clone();
         Some(match pane {

@@ -1,5 +1,6 @@
-//! Sends each picture at the best quality that the link can carry in time. When the pictures stop coming, the last ones
-//! are made exact, a strip at a time so that a new picture never waits behind much.
+//! Sends each picture at the best quality that the link can carry in time. Once the view stops changing, the exact
+//! colours of the last picture follow. They go a few rows at a time, so that a new picture never queues behind much
+//! data.
 
 use std::{
     sync::Arc,
@@ -17,30 +18,36 @@ use super::{
 };
 use crate::viewer::messages::Pictures;
 
-/// The runner is held back once the viewer has yet to draw this many pictures, as when its window is hidden.
+/// The server makes no more pictures while this many have been sent and not drawn, as happens when the window is
+/// hidden.
 const MOST_UNSHOWN: u64 = 4;
 
-/// A coarse picture is made exact if no other has followed it for this long.
+/// A picture that was sent at reduced quality is sent again exactly if no new picture has followed it for this long.
 const STILL_TIME: Duration = Duration::from_millis(250);
 
-/// About the most that the exact colour of a block takes once compressed, in bytes.
+/// An estimate of the most bytes that one exact colour of a picture takes once compressed. It decides how many rows go
+/// in a message.
 const EXACT_BYTES: usize = 2;
 
 pub struct PictureSender {
     outbox: Outbox,
     pub flow: Flow,
-    /// The positions in [`Quality::ALL`] that suited the last pictures and the last overview.
+    /// The quality that was last used for the main view and for the minimap, as indices into [`Quality::ALL`]. The
+    /// search for the next picture's quality starts there.
     qualities: [usize; 2],
-    /// The coarse picture in each pane, if any, and how many of its rows have been made exact.
+    /// For each `Pane` whose picture was sent at reduced quality: the exact picture, and how many of its rows have been
+    /// sent since.
     coarse: [Option<(Arc<Picture>, usize)>; 3],
     last_sent: Instant,
     sent: u64,
     pub shown: u64,
-    /// Whether the runner waits to be told that its last pictures were shown.
+    /// Whether the runner (the task that steps the universe and makes its pictures) is waiting for permission to make
+    /// the next picture.
     runner_waits: bool,
 }
 
-/// The server asks the runner for pictures in main memory, so there are none on a device.
+/// Returns a picture's colours. The server always requests pictures in main memory, so the case of a picture on the GPU
+/// does not arise.
 fn colours_of(picture: &Picture) -> &[u32] {
     if let Pixels::Host(colours) = &picture.pixels { colours } else { &[] }
 }
@@ -50,11 +57,13 @@ fn at_quality(picture: &Picture, quality: Quality) -> SentPicture {
     SentPicture { area: picture.area, style: picture.style, colours }
 }
 
-/// Encodes a message at the best quality that fits the budget. The search starts from `position`, and updates it.
+/// Encodes a message at the best quality that takes at most `budget` bytes, or at the worst if none does. `position` is
+/// the index in [`Quality::ALL`] at which the search starts, and it is set to the quality chosen.
 fn fitted(position: &mut usize, budget: usize, message: impl Fn(Quality) -> ToClient) -> Result<Vec<u8>> {
     let encoded = |position: usize| encode(&message(Quality::ALL[position]));
     let mut frame = encoded(*position)?;
-    // A better quality is tried only if it is likely to fit, since each try takes as long as making the picture.
+    // Try the next better quality, which may be twice as large, only if that would still fit. Each encoding takes about
+    // as long as making the picture did.
     while *position > 0 && 2 * frame.len() <= budget {
         let better = encoded(*position - 1)?;
         if better.len() > budget {
@@ -110,13 +119,15 @@ impl PictureSender {
         self.coarse = Default::default();
     }
 
-    /// Returns true, once for each picture, when the runner may make the next.
+    /// Returns whether the next picture may be made now, which needs room on the link and a viewer that is keeping up.
+    /// It returns true only once for each picture sent.
     pub fn releases_runner(&mut self) -> bool {
         let is_ready = self.flow.has_room(Instant::now()) && self.sent.saturating_sub(self.shown) < MOST_UNSHOWN;
         is_ready && std::mem::take(&mut self.runner_waits)
     }
 
-    /// Sends the next exact strip of a coarse picture, if it is time to. Returns whether it did.
+    /// If the view has stopped changing and the link has room, sends the exact colours of the next few rows of a
+    /// picture that went at reduced quality. Returns whether anything was sent.
     pub fn refine(&mut self) -> Result<bool> {
         let is_due = !self.runner_waits && self.flow.has_room(Instant::now()) && self.last_sent.elapsed() >= STILL_TIME;
         let mut panes = [Pane::Engine, Pane::Reference, Pane::Overview].into_iter().zip(&mut self.coarse);

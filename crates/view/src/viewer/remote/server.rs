@@ -1,4 +1,5 @@
-//! The runner's end of a link. It stands in for the viewer.
+//! The remote machine's end of the link. It starts the runner (the task that owns and steps the universe), passes it
+//! the client's commands, and sends its events and pictures back.
 
 use std::{
     io::{Read, Write},
@@ -26,18 +27,19 @@ use crate::{
     },
 };
 
-/// How often the silence, the signals and the room on the link are checked.
+/// How often the server checks for a silent client, for a signal, and for room on the link to send a picture.
 const POLL: Duration = Duration::from_millis(20);
 
-/// The longest wait for the last message to be taken by the link.
+/// How long the server waits, as it ends, for its last message to be written to the link.
 const FAREWELL: Duration = Duration::from_secs(2);
 
-/// A process that was itself suspended takes that for silence. Its reader gets this long to find what came meanwhile.
+/// If this process was suspended, the link seems to have been silent all that time. So before the link is given up, the
+/// reading thread gets this long to pick up what arrived meanwhile.
 const CATCHING_UP: Duration = Duration::from_millis(500);
 
 const LONGEST_ARGUMENTS: usize = 1 << 20;
 
-/// The reader waits once this many of its messages are unhandled.
+/// The thread that reads the link blocks once this many messages are waiting to be handled, which bounds their memory.
 const MOST_UNHANDLED: usize = 64;
 
 /// What a server needs from the program that runs it.
@@ -51,13 +53,14 @@ pub struct Server<'a, F> {
 }
 
 enum Input {
-    /// The runner has events.
+    /// The runner (the task that steps the universe) has events that should be sent to the client.
     Wake,
     Heard(Result<ToServer>, Instant),
 }
 
-/// Runs a universe for a client, until it quits. If the link is lost instead, or a signal comes, this saves what is
-/// worth saving and then fails with the cause. A failure of the universe itself is the client's to report.
+/// Runs a universe for a client until the client quits. If the link is lost or a signal comes first, this saves the
+/// universe if it was edited or has run for long, and returns the cause as an error. If the universe itself fails, the
+/// error is sent to the client, and this returns `Ok`.
 pub fn serve(
     input: impl Read + Send + 'static,
     output: impl Write + Send + 'static,
@@ -67,7 +70,7 @@ pub fn serve(
     let (outbox, mut inbox) = (Outbox::open(output, SERVER), Inbox::new(input));
     let ((sender, inputs), silence) = (mpsc::sync_channel(MOST_UNHANDLED), inbox.silence.clone());
     let waker = sender.clone();
-    // If the queue is full, the server is about to wake anyway.
+    // A wake-up that does not fit in the queue can be dropped, since the queued messages wake the server anyway.
     let host: Arc<dyn Host> = NativeHost::new(move || drop(waker.try_send(Input::Wake)));
     // This thread is never joined, since a read from a stalled link cannot be interrupted.
     std::thread::spawn(move || {
@@ -91,7 +94,8 @@ pub fn serve(
             Ok(())
         }));
         let pictures = PictureSender::new(outbox.clone());
-        // Dropping the relay tells the runner to quit, and waits until it has saved.
+        // When `run` ends it drops the relay, which tells the universe's task to quit and waits until that has saved
+        // any work.
         Relay { link, host, outbox: outbox.clone(), pictures }.run(&mut listener)
     });
     let cause = outcome.as_ref().err().map(|error| Error::new(error.kind(), format!("the remote side: {error}")));
@@ -109,9 +113,11 @@ struct Listener<'a> {
 }
 
 impl Listener<'_> {
-    /// Waits for the client's next message, or until the runner has events or `time` has passed.
+    /// Waits for the client's next message, and returns it with its time of arrival. Returns `None` if `time` passes
+    /// first, or if the universe's task has events to send. Fails if the link is lost or a signal has come.
     fn next(&self, time: Duration) -> Result<Option<(ToServer, Instant)>> {
-        // Whatever has already arrived is handled before giving up, since it may be an edit.
+        // A message that has already arrived is returned even after a signal or a long silence, since it may be an edit
+        // that should be saved.
         let (signal, is_silent) = ((self.signal)(), self.silence.length() > self.patience);
         let heard = match (self.inputs.recv_timeout(time), signal) {
             (Ok(Input::Heard(message, at)), _) if message.is_ok() || signal.is_none() => {
@@ -124,8 +130,8 @@ impl Listener<'_> {
             }
             (_, None) => Ok(None),
         };
-        // Write no more to a link that has gone. A launcher that cannot pass its job's output on may end the job, in
-        // the middle of the save.
+        // After a failure, stop writing to the link. If `mpirun` cannot forward its job's output, it may kill the job
+        // while the universe is being saved.
         heard.inspect_err(|_| self.outbox.close(Duration::ZERO))
     }
 
@@ -175,7 +181,8 @@ impl Relay {
                 }
             }
             if self.pictures.releases_runner() {
-                // The window is drawn on another machine, so it takes no time from the engine.
+                // Tell the universe's task that it may make the next picture. The cost of drawing is given as zero,
+                // since the window is on another machine and does not slow the engine.
                 self.link.send(Command::Shown(Duration::ZERO));
             }
             wait = if self.pictures.refine()? { Duration::ZERO } else { POLL };
@@ -184,7 +191,8 @@ impl Relay {
 
     fn pass_command(&mut self, command: Command) -> Result<()> {
         match command {
-            // These are answered here, since the runner may be in a long pass.
+            // Questions about files are answered here at once. The universe's task could be busy stepping for a long
+            // time.
             Command::FindFile(path) => {
                 let exists = self.host.find_file(&at_home(path.clone())).is_some();
                 return self.pass_event(Event::FileFound(path, exists));
@@ -210,7 +218,8 @@ impl Relay {
         let message = match event {
             Event::Pictures(pictures) => return self.pictures.send_pictures(pictures),
             Event::Overview(overview) => return self.pictures.send_overview(overview),
-            // No window shares this process's device, so the engine opens a new one by itself.
+            // The GPU device has failed. There is no window here to supply a new one, so answer `None`, which makes the
+            // engine open its own.
             Event::NeedsDevice(answer) => return answer.send(Ok(None)).or(Ok(())),
             Event::Screenshot(Screenshot { generation, frame, label }) => {
                 let colours = Colours::of_pixels(&frame.pixels, frame.width);

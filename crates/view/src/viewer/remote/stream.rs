@@ -1,7 +1,8 @@
-//! Greetings, frames and heartbeats on a pair of byte streams.
+//! The wire format of the link between a viewer and a remote universe, on a pair of byte streams.
 //!
-//! Each side first sends a line with its version, and then frames. A frame is its length, a check of that length, a
-//! message in postcard's encoding compressed by zstd with a checksum, and a line feed. An empty frame is a heartbeat.
+//! Each side first sends a greeting, which is a line with its version, and then frames. A frame holds its length, a
+//! check of that length, a message (serialised by postcard, then compressed by zstd with a checksum) and a line feed. A
+//! frame with no message is a heartbeat, which shows that an idle link is alive.
 
 use std::{
     io::{self, BufRead, BufReader, Read, Write},
@@ -13,23 +14,27 @@ use gigalife_core::{Error, Result, escape, memory};
 use parking_lot::Mutex;
 use serde::{Serialize, de::DeserializeOwned};
 
-/// Both sides must have this version. Raise the protocol's number with any change to a command or an event.
+/// The version in the greeting, which must be the same on both sides. Raise the protocol's number whenever the encoding
+/// of a command or an event changes.
 pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " (protocol 1)");
 
-/// The greetings differ, so that a command which echoes its input does not pass for gigalife.
+/// The start of the server's greeting. It differs from the client's, so that a program which merely echoes its input is
+/// not mistaken for a server.
 pub const SERVER: &str = "gigalife server ";
 pub const CLIENT: &str = "gigalife client ";
 
-/// A login shell may print this much before the greeting.
+/// Up to this many bytes are skipped before the other side's greeting, since a login shell may print messages first.
 const LONGEST_PREAMBLE: u64 = 1 << 20;
 
-/// The limit on a message, compressed or not. A copy or a paste of the most cells allowed fits in it.
+/// The most bytes in a message, both before and after compression. The largest copy or paste that the viewer allows
+/// fits in this.
 const LARGEST_MESSAGE: usize = 256 << 20;
 
 const HEARTBEAT: Duration = Duration::from_millis(500);
 
-/// A long frame shows that the link is alive each time that this much of it has come. A single byte would not do: a
-/// frame that has lost bytes would be kept open for hours by the heartbeats that fill it.
+/// While a long frame is being read, the timer that detects a silent link restarts after each piece of this many bytes.
+/// If it restarted with every byte, a frame that had lost its end could wait for hours, as the following heartbeats
+/// slowly made up its length.
 const SIGN_OF_LIFE: usize = 4096;
 
 pub fn damaged(what: &str) -> Error {
@@ -43,7 +48,8 @@ fn broken(cause: io::Error) -> Error {
     }
 }
 
-/// The check includes the frame's number, so that a frame which is lost or repeated is noticed too.
+/// Computes the check that follows a frame's length. It depends on the frame's position in the stream, so it also
+/// reveals a lost or repeated frame.
 fn check(length: u32, number: u32) -> u32 {
     !length ^ number.wrapping_mul(0x9e37_79b9)
 }
@@ -51,7 +57,7 @@ fn check(length: u32, number: u32) -> u32 {
 /// Compresses a message, ready to be sent.
 pub fn encode(message: &impl Serialize) -> Result<Vec<u8>> {
     let bytes = postcard::to_stdvec(message).map_err(|cause| Error::invalid(format!("it cannot be sent: {cause}")))?;
-    // Bytes that do not compress grow a little.
+    // Leave some room under the limit, since zstd makes incompressible data slightly larger.
     if bytes.len() > LARGEST_MESSAGE - LARGEST_MESSAGE / 128 {
         let most = memory::describe(LARGEST_MESSAGE as u128);
         return Err(Error::limit(format!("at most {most} can cross the link at once")));
@@ -69,20 +75,23 @@ fn decode<T: DeserializeOwned>(frame: &[u8]) -> Result<T> {
     }
 }
 
-/// Sends frames from a thread of its own, so that a stalled link blocks no one else. The thread adds the heartbeats.
+/// Writes frames to the link from a thread of its own, so that a stalled link does not block the sender. When there is
+/// nothing to send, the thread writes empty frames as heartbeats.
 #[derive(Clone)]
 pub struct Outbox(mpsc::Sender<Outgoing>);
 
 enum Outgoing {
     Frame(Vec<u8>),
-    /// Closes the stream, and then drops this sender.
+    /// Tells the writing thread to close the stream. The thread then drops the enclosed sender, which signals that it
+    /// is done.
     Close(mpsc::Sender<()>),
 }
 
 impl Outbox {
     pub fn open(mut output: impl Write + Send + 'static, greeting: &'static str) -> Self {
         let (sender, queue) = mpsc::channel();
-        // A failed write needs no report. The other side hears nothing more, and closes its own stream.
+        // A write error just ends the thread. The other side then hears nothing more and closes its stream, and our
+        // reader reports that.
         std::thread::spawn(move || -> io::Result<()> {
             output.write_all(format!("\n{greeting}{VERSION}\n").as_bytes())?;
             for number in (0..=u32::MAX).cycle() {
@@ -97,7 +106,8 @@ impl Outbox {
                     Err(mpsc::RecvTimeoutError::Disconnected) => break,
                 };
                 let header = [frame.len() as u32, check(frame.len() as u32, number)].map(u32::to_le_bytes);
-                // The line feed makes a launcher that forwards whole lines pass the frame on at once.
+                // End with a line feed, since a launcher such as `mpirun` may hold output back until a line is
+                // complete.
                 output.write_all(&[header.as_flattened(), &frame, b"\n"].concat())?;
             }
             Ok(())
@@ -109,7 +119,7 @@ impl Outbox {
         let _ = self.0.send(Outgoing::Frame(frame));
     }
 
-    /// Fails only if the message is too large.
+    /// Queues a message for sending. It fails only if the message is too large, and not if the link is broken.
     pub fn send(&self, message: &impl Serialize) -> Result<()> {
         encode(message).map(|frame| self.send_encoded(frame))
     }
@@ -122,7 +132,8 @@ impl Outbox {
     }
 }
 
-/// Tells another thread how long an [`Inbox`] has been waiting. Time spent on anything but reading does not count.
+/// Lets another thread see how long an [`Inbox`]'s current read has been waiting for data. Time between reads does not
+/// count, so a reader that is busy elsewhere is not mistaken for a silent link.
 #[derive(Clone, Default)]
 pub struct Silence(Arc<Mutex<Option<Instant>>>);
 
@@ -188,7 +199,8 @@ impl Inbox {
         self.silence.during(|| self.input.read_exact(bytes)).map_err(broken)
     }
 
-    /// Waits for the next message. Memory grows only with the bytes that have really come.
+    /// Waits for the next message, skipping heartbeats. The buffer grows as data arrives, so a false length cannot
+    /// cause a large allocation.
     pub fn next<T: DeserializeOwned>(&mut self) -> Result<T> {
         loop {
             let mut header = [[0; 4]; 2];
@@ -226,7 +238,8 @@ mod tests {
         let refusal = |mut inbox: Inbox| inbox.next::<u8>().unwrap_err().to_string();
         assert!(refusal(framed(LARGEST_MESSAGE as u32 + 1, b"")).contains("wrong length"));
         assert!(refusal(framed(LARGEST_MESSAGE as u32, b"")).contains("closed"));
-        // This frame does not say how large it is, and each of its blocks of four bytes stands for 128 KiB of zeros.
+        // Build a zstd bomb. Its header does not declare the decompressed size, and each of its 4-byte blocks expands
+        // to 128 KiB of zeros.
         let mut bomb = vec![0x28, 0xb5, 0x2f, 0xfd, 0, 0x38];
         bomb.extend([2, 0, 0x10, 0].repeat(LARGEST_MESSAGE >> 17));
         bomb.extend([3, 0, 0x10, 0]);

@@ -1,4 +1,5 @@
-//! Mutates well-formed messages, behind the frames' checksums, and has a real viewer and a real runner act on them.
+//! Fuzzes both ends of the remote link. Valid messages are mutated after the point where checksums would catch it, and
+//! a real viewer and a real universe must handle them without panicking.
 
 use std::{
     sync::Arc,
@@ -27,13 +28,14 @@ use crate::{
 
 fn mutated<T: DeserializeOwned>(random: &mut Rng, bytes: &[u8]) -> Option<T> {
     let mut bytes = bytes.to_vec();
-    // Lengths and numbers come first in a message, and most of a long one is text or cells.
+    // Half of the mutations go in the first 24 bytes, where a message's lengths and numbers are. The rest of a long
+    // message is mostly text or cells.
     let reach = if random.bool() { 24 } else { usize::MAX };
     let at = random.usize(..bytes.len().min(reach));
     match random.u8(..4) {
         0 => bytes[at] ^= 1 << random.u8(..8),
         1 => bytes[at] = random.u8(..),
-        // A number of one byte becomes one of up to ten.
+        // Insert bytes with the continuation bit set, which turns a small variable-length integer into a huge one.
         _ => drop(bytes.splice(at..at, (0..random.u8(1..10)).map(|_| random.u8(128..)).collect::<Vec<_>>())),
     }
     postcard::from_bytes(&bytes).ok()
@@ -48,7 +50,8 @@ fn runner_of(suffix: &str, rule: &str) -> (link::ViewerEnd, Runner) {
     (own_end, block_on(Runner::new(runner_end, universe, timeline.unwrap(), options)))
 }
 
-/// Commands with every kind of value in them, but for those that name a file or build a universe.
+/// Returns sample commands that between them hold every type of value, except commands that name a file or build a
+/// universe.
 fn commands(runner: &Runner) -> Vec<Command> {
     let (camera, near) = (Camera::new(runner.universe.topology(), [90, 60]), Rect::centred(9, 9));
     let view =
@@ -78,7 +81,8 @@ fn no_command_panics_the_runner() {
     for (suffix, rule) in [(":T40,30", "Life"), ("", "Life"), (":K40*,30", "/2/3"), (":P0,30", "B2/S34H")].repeat(20) {
         let (mut link, mut runner) = runner_of(suffix, rule);
         for bytes in commands(&runner).iter().map(|command| postcard::to_stdvec(command).unwrap()) {
-            // Whatever touches a file is left out, and so is what takes as long as the selection is large.
+            // Discard mutations that became commands which touch files, which quit, or whose time grows with the
+            // selection's area, since that may now be huge.
             let is_harmless = |command: &Command| {
                 use Command::*;
                 !matches!(command, Load(_) | Save(_) | SaveEdits(_) | Screenshot | RandomFill | Quit)
@@ -113,7 +117,8 @@ fn an_edit_that_suits_another_rule_or_grid_is_refused() {
     }
 }
 
-/// If this fails, raise the protocol's number in `VERSION`, and then update the checksum.
+/// Fails when the encoding of messages changes. Then raise the protocol's number in `VERSION`, so that older programs
+/// are refused, and update the checksum here.
 #[test]
 fn the_encoding_is_that_of_the_protocols_number() {
     let (mut link, runner) = runner_of(":T40,30", "Life");
@@ -135,7 +140,8 @@ fn sent(picture: &Picture, quality: Quality) -> SentPicture {
     }
 }
 
-/// Returns what a server sends in answer to `commands`, but for its captions.
+/// Returns the encoded messages that a server would send in answer to the sample `commands`, on the grid named by
+/// `suffix`. Progress reports are left out, since their number depends on timing.
 fn answers(suffix: &str) -> Vec<Vec<u8>> {
     let ((mut link, mut runner), mut messages) = (runner_of(suffix, "Life"), Vec::new());
     for command in commands(&runner) {

@@ -1,4 +1,5 @@
-//! Saves a remote universe whole when its viewer has gone without the user's choosing, as when the link is lost.
+//! Saves the current generation of a remote universe when the session ends without the user choosing to quit, as when
+//! the link is lost or a signal comes.
 
 use std::{path::PathBuf, time::Duration};
 
@@ -7,12 +8,15 @@ use gigalife_core::{Format, Result, numbers::grouped};
 use super::Runner;
 use crate::host::IfExists;
 
-/// A grid of up to this many cells is kept as RLE, which every program reads. A larger one is quicker to save as bits.
+/// A grid of up to this many cells is saved as RLE, which every Life program reads. A larger one is saved as a bitmap,
+/// which is quicker to write.
 const LARGEST_RLE: u128 = 1 << 24;
 
-/// Where and when to save a remote universe. The viewer cannot be told afterwards, so the name is settled in advance.
+/// Where and when a remote universe is saved if its link is lost. The file's name is chosen in advance, since the
+/// viewer cannot be told of it once the link is gone.
 pub struct Safekeeping {
-    /// A path that nothing else uses. It gets the extension of the format that suits the universe.
+    /// The file's path without an extension. It must not be in use. The extension of the format that suits the universe
+    /// is added.
     pub stem: PathBuf,
     /// A universe with no edits is saved only if its first step was at least this long ago.
     pub long_run: Duration,
@@ -32,21 +36,24 @@ impl Runner {
         Some(stem.with_added_extension(extension))
     }
 
-    /// Saves the current generation if it is worth keeping, and returns what to tell the user. If the file that was
-    /// announced cannot be written, its name is tried in each of the other `folders`.
+    /// Saves the current generation if the universe was edited or has run for long, unless the user chose to quit.
+    /// Returns a note for the user that names the file. If the path that the viewer was shown cannot be written, the
+    /// same file name is tried in each of `folders`.
     pub(super) async fn keep_safe(&mut self, folders: &[PathBuf]) -> Option<Result<String>> {
         let long_run = self.safekeeping.as_ref()?.long_run;
-        // A change of rule or grid starts a new timeline, but its cells are still those of the run before.
+        // A change of rule or grid restarts the history at the current generation, and forgets the time of the first
+        // step. The cells are still the result of the earlier run, so then count from the start of the session.
         let since = if self.timeline.start() > 0 { Some(self.started) } else { self.first_step };
         let has_run_long = since.is_some_and(|since| self.host.now() - since >= long_run);
         if self.is_dismissed || !has_run_long && self.timeline.versions().next().is_none() {
             return None;
         }
         self.link.set_busy(Some("Saving"));
-        // Going back replays from a snapshot, which may be the very start. A jump into the future is left unfinished.
+        // Stepping back restores an earlier snapshot and steps forward from it. If that is under way, the universe may
+        // be far behind what the user last saw, so finish it. A jump beyond what the user has seen is not finished.
         let present = self.destination().min(self.jumped_from);
         if self.seeking.is_some() && present > self.universe.generation() {
-            // If the replay fails, the generation that it reached is still worth saving.
+            // If stepping forward fails, the generation that it reached is still worth saving.
             let _ = self.timeline.seek(&mut self.universe, present, &mut |_| true).await;
         }
         let (path, subject) =

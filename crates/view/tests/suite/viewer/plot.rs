@@ -41,7 +41,8 @@ fn a_jump_is_counted_on_the_way() {
     assert_true_counts(rig, builtin("r-pentomino"));
 }
 
-/// The gun has 36 to 66 cells, and adds a glider of 5 every 30 generations.
+/// Tests the plot under HashLife. Gosper's gun has 36 to 66 cells, and adds a glider of 5 every 30 generations, so the
+/// population is near a sixth of the generation.
 fn a_jump_of_a_tree_is_counted_on_the_way() {
     let rig = &mut paused(builtin("gosper-gun").engine(Engine::HashLife));
     play(rig, [Action::GoTo(30 << 40)]);
@@ -51,7 +52,8 @@ fn a_jump_of_a_tree_is_counted_on_the_way() {
 }
 
 fn generations_that_were_not_counted_are_not_joined() {
-    // During a jump, a universe this large is counted only after each of the engine's passes of 24 generations.
+    // The engine steps 24 generations at a time. During a jump, a universe this large has its population counted only
+    // between those batches.
     let rig = &mut paused(Simulation::builder().torus(800, 600).soup(0.5, 1).engine(Engine::Cpu));
     play(rig, [Action::Step, Action::GoTo(50), Action::Step]);
     let generations = |stroke: Vec<(u64, u128)>| Vec::from_iter(stroke.into_iter().map(|count| count.0));
@@ -67,8 +69,8 @@ fn counting_leaves_blinkers_cold_from_afar() {
         play(rig, jumps.iter().map(|&generation| Action::GoTo(generation)));
         rig.frame()
     };
-    // Going back from generation 200 replays without sampling the population, so that frame shows how generation 101
-    // looks when sampling has no effect on the colours.
+    // A jump forward stops often to count the population for the plot, which must not change the colours. Going back
+    // from generation 200 reaches 101 without such stops, so it gives the frame to compare with.
     assert!(frame_after(&[101]) == frame_after(&[200, 101]));
 }
 
@@ -84,7 +86,8 @@ fn the_plot_follows_the_past() {
     assert_eq!(strokes(rig).concat().len(), 41);
     assert_true_counts(rig, Simulation::builder().torus(64, 64).cells(drawn));
 
-    // A new soup that replaces a running universe is first counted after a step.
+    // When a new soup replaces a running universe, it takes a step before its population is first plotted. The count
+    // must still go with the right generation.
     let soup = Action::Soup(Form { seed: "7".into(), ..form_of(rig) });
     play(rig, [Action::ToggleRunning, soup, Action::Discard]);
     rig.pass(200);

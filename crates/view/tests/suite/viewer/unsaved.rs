@@ -63,7 +63,8 @@ fn under(rig: &Rig, rule: &str) -> Action {
     Action::Apply(Form { rule: rule.into(), ..form_of(rig) })
 }
 
-/// Rescues the unsaved edits into the sandbox. The first folder offered does not exist, so the second must be used.
+/// Saves the unsaved edits into the sandbox, as the viewer does when it is forced to end, and returns its notes. The
+/// first folder offered does not exist, so the second must be used.
 fn rescue(rig: &mut Rig, sandbox: &Sandbox, has_failed: bool) -> Vec<String> {
     let mut notes = Vec::new();
     let folders = [sandbox.path("missing"), sandbox.path("")];
@@ -121,7 +122,8 @@ fn a_file_of_a_later_generation_does_not_save_the_drawing() {
 fn each_edited_generation_gets_a_file_and_none_is_replaced() {
     let (sandbox, (mut rig, second)) = (Sandbox::new(), drawn_twice());
     sandbox.write("v1.2-20.rle.gz", "someone else's");
-    // Generation 0's drawing is saved in the file that the second save replaces, so it has to be written again.
+    // The first save puts generation 0's drawing in this file. The second save replaces the file, so it must write that
+    // drawing again, although it counted as saved.
     let path = sandbox.path("v1.2.rle.gz");
     play(&mut rig, [Action::Reset, Action::Save(path.clone()), Action::GoTo(35), Action::New, Action::Save(path)]);
     assert_eq!(sandbox.names(), ["v1.2-20-2.rle.gz", "v1.2-20.rle.gz", "v1.2.rle.gz"]);
@@ -169,7 +171,8 @@ fn a_file_without_the_drawn_marks_does_not_save_them() {
     assert!(rig.message.as_ref().is_some_and(|message| message.text.contains("a.rle")));
 }
 
-/// The new rule is requested at the drawing's generation, but a step leaves that generation before the rule is loaded.
+/// A change of rule keeps only the current generation. Here it is requested at the generation with the drawing, but a
+/// step happens before it takes effect, so the drawing would be lost and the user must be asked.
 fn a_run_during_a_change_of_rule_asks_first() {
     let rig = &mut drawn_and_run();
     let highlife = under(rig, "highlife");
@@ -197,7 +200,8 @@ fn an_edit_asks_before_it_drops_later_ones() {
     play(rig, [Action::Save(sandbox.path("a.rle"))]);
     assert_eq!(saved(&sandbox, "a-20.rle"), (20, second));
     assert_eq!((present(rig), &rig.status.unsaved[..]), ((19, &before | &[(-12, -9)].into()), &[19][..]));
-    // The question about unsaved edits must have ended the pen stroke, or the universe would not run now.
+    // A universe does not run while the pen is down. It must run now, because the question about unsaved edits ended
+    // the stroke.
     rig.act(Action::ToggleRunning);
     rig.pass(200);
     assert!(present(rig).0 > 19);
@@ -271,15 +275,15 @@ fn only_what_was_given_up_is_not_rescued() {
     assert_eq!(rescued_after(vec![Action::Quit]), 1);
     assert_eq!(rescued_after(vec![Action::Quit, Action::Discard]), 0);
     assert_eq!(rescued_after(vec![Action::Quit, Action::Save(files.path("a.rle"))]), 0);
-    // In the next three cases the edits are rescued despite `Discard`, because an open or a save failed, or because
-    // another edit came afterwards.
+    // In the next three cases the edits are saved at exit although the user chose `Discard`. That choice lapses when
+    // the open or save that went with it fails, or when another edit follows.
     assert_eq!(rescued_after(vec![Action::Open(files.path("none.rle")), Action::Discard]), 1);
     assert_eq!(rescued_after(vec![Action::Save(files.path("no/a.rle")), Action::Quit, Action::Discard]), 1);
     assert_eq!(rescued_after(vec![Action::Quit, Action::Discard, Action::SelectAll, Action::Clear]), 1);
 }
 
-/// The user never discards, undoes or erases, and never names a file twice. So each cell that was drawn has to end up
-/// in a file of the generation that it was drawn in.
+/// Plays random actions in which the user never discards, undoes or erases, and never names a file twice. Every cell
+/// drawn must then end up in a saved file of the generation at which it was drawn.
 fn random_actions_lose_no_drawing() {
     for seed in 0..30 {
         let (sandbox, mut rng, mut drawn) = (Sandbox::new(), Rng::with_seed(seed), Vec::new());
