@@ -1,5 +1,5 @@
 // Loads a tile's rows with their halo, the cells just beyond the tile. Wrap-around and odd widths are handled here,
-// once a pass, and not in the loop over generations.
+// once a dispatch, and not in the loop over generations.
 
 // On a twisted grid, the cells just outside the grid. See rim.wgsl.
 @group(1) @binding(4) var<storage, read_write> rim: array<vec4<u32>>;
@@ -12,7 +12,7 @@ const HALO = 4u * TEXELS;
 struct Place { line: u32, y: i32 }
 
 fn place_of(y: i32) -> Place {
-    // A grid of one band has no halo rows, so its row numbers wrap around instead.
+    // A grid that fits one texture has no halo rows, so its row numbers wrap around instead.
     let held = band.rows + 2u * band.halo;
     return Place((band_row(u32(y)) + held * select(0u, DEPTH, band.halo == 0u)) % held * PLANES, y);
 }

@@ -1,4 +1,5 @@
-// What the kernels that step tiles have in common: their arguments, and how they record a tile's summary.
+// What the kernels that step tiles have in common: their arguments, and how they record a tile's population and where
+// it changed.
 
 struct StepJob {
     // A section is a range of tiles with its own list of tiles to step. These are the section's first tile, and the
@@ -10,7 +11,7 @@ struct StepJob {
     generations: u32,
     // Whether the pass starts on an odd generation.
     parity: u32,
-    // This pass's index in `tallies`.
+    // Which set of counters in `tallies` this dispatch reports to.
     pass_index: u32,
     // Whether the tiles come from the list that plan.wgsl made. Otherwise the dispatch takes consecutive tiles.
     is_listed: u32,
@@ -41,15 +42,17 @@ fn tile_of(workgroup: u32) -> u32 {
 
 fn record(tile: u32, summary: u32) {
     let index = summary_index(1u - job.side, tile);
-    // The population of this tile that the pass's totals already include.
+    // This is how much of the tile's population the grid's running total already includes.
     var counted = 0u;
     if SKIPS & (job.is_listed != 0u) {
-        // plan.wgsl cleared this summary if it listed the tile. The summary is non-zero only if the tile is stepped
-        // needlessly, which can happen when the host dispatches before it knows how many tiles were listed.
+        // plan.wgsl cleared the word that records this tile's population if it listed the tile for stepping. So the
+        // word is non-zero, and already counted, only if the tile is stepped needlessly, which can happen when the host
+        // dispatches before it knows how many tiles were listed.
         counted = population_of(atomicOr(&summaries[index], summary));
     } else {
-        // plan.wgsl has not cleared this summary. Its population is in this pass's totals only if the tile is being
-        // stepped a second time. Otherwise the summary is left over from an earlier pass.
+        // Nothing has cleared the word that records this tile's population. That population is in the running total
+        // only if the tile is being stepped a second time, with new halo rows. In any other case it is left over from
+        // earlier generations.
         counted = select(0u, population_of(atomicLoad(&summaries[index])), job.again != 0u);
         atomicStore(&summaries[index], summary);
     }

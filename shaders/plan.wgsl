@@ -11,17 +11,18 @@ struct PlanJob {
     first_workgroup: u32,
     // Which of the two cell textures, 0 or 1, holds the current generation.
     side: u32,
-    // The serial number of this plan.
+    // The serial number of this search for tiles to step.
     number: u32,
     // Whether this pass differs from the previous one in its number of generations, or in its first generation's
     // parity.
     differs: u32,
     // Whether every tile is examined. The totals are then counted from zero, rather than as differences.
     recounts: u32,
-    // This pass's index in `tallies`, and the index of its first section in `dispatches`.
+    // Where the results go: the index of the counters in `tallies`, and of the first workgroup count in `dispatches`.
     pass_index: u32,
     first_dispatch: u32,
-    // A band's tiles are cut into sections, each small enough for one dispatch.
+    // The tiles of each band (a strip of the grid with its own textures) are cut into sections, each small enough for
+    // one dispatch.
     band_tiles: u32,
     section_tiles: u32,
     band_sections: u32,
@@ -30,8 +31,8 @@ struct PlanJob {
 @group(1) @binding(0) var<uniform> job: PlanJob;
 @group(1) @binding(4) var<storage, read_write> dispatches: array<array<atomic<u32>, 3>>;
 
-// The index of a row of tiles' stamp, in the words after the summaries. The stamp is the serial number of the latest
-// plan that listed a tile for stepping in or beside that row.
+// Finds the stamp of a row of tiles. The stamp is the serial number of the latest run of this kernel that listed a tile
+// for stepping in or beside that row.
 fn stamp_index(row: i32) -> u32 {
     return summary_index(2u, u32(row));
 }
@@ -116,8 +117,8 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     }
     let per_row = (job.right - job.left + PLAN_TILES - 1u) / PLAN_TILES;
     let row = i32((job.first_workgroup + group.x) / per_row);
-    // If the previous plan listed no tile in or beside this row, the row has not changed and can be skipped. Its
-    // summaries are already the same for both textures.
+    // If this kernel's previous run listed no tile in or beside this row of tiles, the row has not changed and can be
+    // skipped. Its recorded populations are already the same for both textures.
     if job.number - atomicLoad(&summaries[stamp_index(row)]) > 1u && job.recounts == 0u {
         return;
     }

@@ -73,8 +73,9 @@ fn with_row(so_far: Changes, changes: Texels, y: u32) -> Changes {
     return Changes(so_far.west | merged(changes[0]), so_far.east | merged(changes[TEXELS - 1u]), top, bottom);
 }
 
-// Turns a lane's changes into the flags of the tile's summary. The side margins are 32 cells wide. The last tile of a
-// row may end anywhere, so any change in it counts as a change in its eastern margin.
+// Turns a lane's changes into flags that say whether the tile changed, and near which of its four edges. The side
+// margins are 32 cells wide. The last tile of a row may end anywhere, so any change in it counts as a change in its
+// eastern margin.
 fn flags_of(changes: Changes, top: u32, is_last_across: bool) -> u32 {
     let bottom = min(top + KEPT_ROWS, band.height);
     let flags = CHANGED

@@ -1,6 +1,7 @@
-// The data that the plan and step kernels pass to each other and to the host.
+// The counters in which the kernels that list and step tiles report to the host.
 
-// The totals of one pass. The host checks them against the work that it sent, to notice any that a driver dropped.
+// The totals of one pass over the grid. The host checks them against the work that it sent, to notice any that a driver
+// dropped.
 struct Tally {
     // How many workgroups of the kernel that lists the tiles to step have run, and how many tiles they listed.
     planned: atomic<u32>,

@@ -61,7 +61,8 @@ pub struct Batch<'a> {
     serial: u32,
     /// The arguments of the dispatches recorded so far, one slot each.
     jobs: Vec<u8>,
-    /// For each run of consecutive copy commands, the serial number that it writes to prove that the driver ran it.
+    /// The numbers that the readback should hold: each run of consecutive copy commands writes one, to prove that the
+    /// driver ran it.
     copy_sentinels: Vec<u32>,
     is_copying: bool,
     pass: Option<wgpu::ComputePass<'static>>,
@@ -130,7 +131,8 @@ impl<'a> Batch<'a> {
 
     fn flush(&mut self) -> Result<wgpu::SubmissionIndex> {
         self.pass = None;
-        // The serial number is the last buffer write queued, so its arrival proves that the earlier writes ran too.
+        // The submission's serial number goes in the last buffer write queued. If the host reads that number back, the
+        // driver has run the earlier writes too.
         self.jobs[..4].copy_from_slice(&self.serial.to_ne_bytes());
         self.queue.gpu.write(&self.queue.jobs, 0, &self.jobs);
         self.queue.count_dispatches(self.jobs.len() / JOB_STRIDE - 1);

@@ -1,6 +1,7 @@
 //! A wgpu device, opened here or lent: submitting to it, waiting for it, and turning its faults into errors.
 //!
-//! After any fault the device is never trusted again. A refused allocation or a rejected shader is not a fault.
+//! A fault is a lost device, a wgpu error that nothing caught, or work that the driver dropped. After one, the device
+//! is never trusted again. A refused allocation or a rejected shader is not a fault.
 
 use std::{
     future::poll_fn,
@@ -52,7 +53,7 @@ impl Gpu {
     /// Opens a new device on the adapter.
     pub async fn open(adapter: Adapter) -> Result<Arc<Self>> {
         let mut descriptor = device_descriptor(&adapter.handle);
-        // The feature costs nothing until a query is made.
+        // Timestamps are always asked for, since they cost nothing until a benchmark makes a query.
         descriptor.required_features |= adapter.handle.features() & wgpu::Features::TIMESTAMP_QUERY;
         let (device, queue) =
             adapter.handle.request_device(&descriptor).await.map_err(|cause| {
@@ -110,7 +111,8 @@ impl Gpu {
     /// The bytes of the card's own memory that a new grid may take, if the driver says. Some is kept back for
     /// everything else, since a driver that runs out may lose the device where it could have refused.
     pub fn free_memory(&self) -> Option<u64> {
-        // Textures that were dropped are released only by a poll. A fault is reported by the next use of the device.
+        // Textures that were dropped are released only by a poll. The poll's error can be ignored, since the next use
+        // of the device reports it.
         let _ = self.poll();
         let facts = crate::vulkan::facts(&self.adapter.handle)?;
         Some(facts.free_memory.unwrap_or(facts.memory).saturating_sub(facts.memory / 20))

@@ -56,7 +56,7 @@ struct State {
     submissions: u64,
     dispatches: u64,
     waits: u64,
-    /// A loss that a test has asked for, and the number of batches to let through before it.
+    /// The part of a submission that a test wants dropped, and the number of submissions to let through first.
     loss: Option<(Loss, u32)>,
 }
 
@@ -66,7 +66,7 @@ impl State {
         let mut from_awaited = self.unread.iter_mut().skip_while(|unread| !Arc::ptr_eq(&unread.finished, finished));
         let awaited = from_awaited.next().filter(|_| finished.get().is_none())?;
         let has_steps_queued = from_awaited.any(|later| later.purpose == Purpose::Steps);
-        // A wait that is dropped and begun again counts once.
+        // A future may be dropped and made again while it waits for the same submission. That counts as one wait.
         self.waits += u64::from(!std::mem::replace(&mut awaited.was_awaited, true) && !has_steps_queued);
         Some(awaited.index.clone())
     }
@@ -101,7 +101,8 @@ impl Queue {
         self.state.lock().dispatches += dispatches as u64;
     }
 
-    /// How often the host has waited with no further steps queued, which leaves the device idle.
+    /// How often the host has waited for a result with no more generations queued behind it. Each such wait leaves the
+    /// device idle.
     pub fn waits(&self) -> u64 {
         self.state.lock().waits
     }

@@ -1,7 +1,7 @@
 //! `gigalife bench --overheads` counts the work around the step kernel that would hold a fast card back.
 //!
-//! A software adapter can stand in for a real card here if the machine is idle. A pass that takes long is cut in slices,
-//! each of which is a dispatch.
+//! A software adapter can stand in for a real card here if the machine is idle. On a busy machine, a pass over the grid
+//! takes so long that it is split into several dispatches, which spoils the counts.
 
 use std::{sync::Arc, time::Duration};
 
@@ -33,7 +33,8 @@ struct Cost {
 pub fn measure(gpu: &Arc<Gpu>, arguments: &Arguments) -> Result<Ending> {
     let per_pass = || Ok(soup(gpu, "B3/S23", 4096, 1024)?.map(|cost| cost.stepping_dispatches as f64 / cost.passes));
     let small = || Ok(soup(gpu, RESTLESS, 96, 24_000)?.map(|cost| cost.all_dispatches as f64));
-    // This is the smallest square that is always stepped in ordinary passes, so the host has the least time to spare.
+    // A side of 257 is the smallest that no single workgroup can hold. Its dispatches are the shortest, so the host has
+    // the least time to record each.
     let host = || Ok(soup(gpu, RESTLESS, 257, 60_000)?.map(|cost| 1e6 * cost.thread_time.as_secs_f64() / cost.passes));
     let rows: [(&str, &str, &dyn Fn() -> Figure); 4] = [
         ("dispatches-a-pass", "dispatches for a pass of a fresh 4096² soup", &per_pass),

@@ -2,10 +2,11 @@
 
 use bytemuck::{Pod, Zeroable};
 
-/// The workgroup size of every kernel except the plan and step kernels.
+/// The workgroup size of every kernel except the two that list the tiles to step and that step them.
 pub const INVOCATIONS: u32 = 64;
 
-/// The number of low bits in a tile's summary that say what the last pass changed. See `shaders/tile_summary.wgsl`.
+/// Each tile has a word that holds its population, above this many flags that say where it last changed. See
+/// `shaders/tile_summary.wgsl`.
 pub const FLAG_BITS: u32 = 5;
 
 macro_rules! twins {

@@ -1,8 +1,9 @@
 //! Writes the step kernel's source for a rule, a grid and a kernel configuration.
 //!
-//! Two-state and gated rules run `shaders/step.wgsl`, many generations a pass, or on a small grid
-//! `shaders/whole_grid.wgsl`, thousands a pass. Rule tables and long-range rules run `shaders/scan.wgsl`, one generation
-//! a pass. All share the tiles, summaries, bands and fault checks.
+//! Rules that are a Boolean circuit (two-state ones, Generations and the like) run `shaders/step.wgsl`, many
+//! generations in each pass over the grid, or on a small grid `shaders/whole_grid.wgsl`, thousands a pass. Rule tables
+//! and long-range rules run `shaders/scan.wgsl`, one generation a pass. All lay out the cells, skip settled tiles and
+//! check for faults in the same way.
 
 use gigalife_core::{
     Result, Rule, Topology,
@@ -13,7 +14,7 @@ use gigalife_core::{
 use super::{KernelConfig, kernel_config::Scan, long_range::LongRangeKernel, rule_source::RuleSource};
 use crate::wgsl::Source;
 
-/// The number of tiles in a row that one workgroup of the plan kernel examines.
+/// The number of tiles in a row that one workgroup examines, in the kernel that lists the tiles to step.
 pub const PLAN_TILES: u32 = 256;
 
 /// Everything that the step kernel is compiled for. The grid's size is not compiled in, so a kernel serves many grids.
@@ -65,7 +66,8 @@ fn fitted_to_circuit(config: KernelConfig, source: &RuleSource, planes: u32, edg
     if planes > 1 { config.fitted_to_planes(planes, words.unwrap_or(126)) } else { config }
 }
 
-/// Limits a pass to one generation on a twisted grid whose edges cannot be seen across as far as a deeper pass needs.
+/// Limits the kernel to one generation a dispatch on a twisted grid, if a halo cannot be built for more. That is so if
+/// the grid is thinner than the halo, or if the rule changes when an edge flips or turns it.
 fn fitted_to_edges(config: KernelConfig, rule: &Rule, topology: &Topology) -> KernelConfig {
     let shorter_side = topology.extent().width().min(topology.extent().height());
     let goes_deep =
@@ -121,7 +123,7 @@ impl Kernel {
         }
     }
 
-    /// A rough cost for each cell of a pass, relative to Life. It sets the pace until a pass has been timed.
+    /// A rough cost of stepping a cell, relative to Life. It sizes the first submissions, before any has been timed.
     pub fn weight(&self) -> u64 {
         match &self.method {
             Method::Circuit { source, .. } => u64::from(self.planes) + source.gates as u64 / 24,
@@ -132,7 +134,7 @@ impl Kernel {
         }
     }
 
-    /// Writes the step kernel. `base` defines the layout of the bands.
+    /// Writes the step kernel. `base` is the WGSL that defines how cells lie in the textures.
     pub fn step_source(&self, base: Source) -> String {
         let config = self.config;
         let source = self

@@ -1,4 +1,5 @@
-//! Predicts how many tiles a pass will step, and where. The host knows only the results of older passes.
+//! Predicts how many tiles the GPU's next pass (a few generations of the whole grid) will have to step, and where. The
+//! host queues passes ahead, so it knows only the results of older ones.
 //!
 //! Under a rule of range R, each generation counts here as R generations, since changes travel R times as far.
 
@@ -13,7 +14,8 @@ use super::{
 /// light. That comes to a third of a second, and drivers' watchdogs allow two seconds.
 const WORST_OVERRUN: u64 = 32;
 
-/// A plan adds a dispatch to a pass. That is taken to cost a card as much time as stepping this many tiles.
+/// Listing the tiles that need stepping takes an extra dispatch. That is taken to cost a card as much time as stepping
+/// this many tiles.
 const TILES_WORTH_A_PLAN: u64 = 256;
 
 pub struct Forecast {
@@ -22,8 +24,9 @@ pub struct Forecast {
     known: Activity,
     /// The number of tiles edited since the last pass whose result has come back.
     edited: u64,
-    /// The passes still queued: each one's depth, and whether it steps tiles that are asleep. A pass does that if it has
-    /// no plan, or if its depth or parity differs from the pass before.
+    /// The passes still queued: each one's number of generations, and whether it also steps tiles that have settled. A
+    /// pass does that if no list of changing tiles is made for it, or if its generations or starting parity differ from
+    /// the pass before.
     ahead: VecDeque<(u32, bool)>,
     generations_ahead: u64,
     waking_ahead: usize,
@@ -83,8 +86,9 @@ impl Forecast {
 
     /// The box of tiles that the next pass to be queued could wake.
     ///
-    /// While passes keep the same depth and parity, changes spread by at most one cell a generation. A change wakes the
-    /// adjacent tile, or the one beyond it if the grid's last tile is thin.
+    /// While all passes have the same number of generations and starting parity, settled tiles stay settled until a
+    /// change reaches them, at one cell a generation at most. A change wakes the adjacent tile, or the one beyond it if
+    /// the adjacent one is the grid's last tile and thin.
     pub fn reach(&self, wakes_all: bool) -> TileBox {
         if wakes_all || self.waking_ahead > 0 || self.edited > 0 {
             return self.tiling.whole();
@@ -113,7 +117,8 @@ impl Forecast {
         let all = u64::from(self.tiling.tiles());
         let wakes_occupied = wakes_all || self.waking_ahead > 0;
         let sources = self.known.awake + self.edited + if wakes_occupied { self.known.occupied } else { 0 };
-        // A pass of a new depth or parity also wakes the eight tiles around each occupied tile.
+        // A pass that differs from the last in its number of generations or parity must step each occupied tile, and
+        // the eight around it.
         let likely = if wakes_all { 9 * sources } else { sources };
         let reach = self.generations_ahead + u64::from(depth);
         let [across, down] = self.tiling.size.map(|side| 2 * reach.div_ceil(side.into()) + 3);

@@ -1,6 +1,8 @@
-//! Measures what a pass does not tally: births, deaths, bounds, odd states and digests. See `shaders/measure.wgsl`.
+//! Measures what the kernel that steps the grid does not count: births, deaths, bounds, odd states and digests. See
+//! `shaders/measure.wgsl`.
 //!
-//! The kernel runs right after its pass, while the other texture still holds the cells from before the pass.
+//! The measuring kernel runs right after a step, while the other ping-pong texture still holds the cells from before
+//! it.
 
 use gigalife_core::{Digest, Rect, Result, hash::SEEDS};
 use gigalife_cpu::{Count, Detail};
@@ -27,7 +29,7 @@ pub struct Measurer {
     skips: bool,
     /// The fewest tiles that a workgroup is given.
     least_tiles: u32,
-    /// One `Measure` for each `Work` of a submission.
+    /// The kernel's results, one set for each pass over the grid in a submission.
     pub measures: wgpu::Buffer,
 }
 

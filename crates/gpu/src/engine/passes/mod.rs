@@ -5,8 +5,9 @@
 //! The invariant is that a skipped tile holds the same cells in both textures, and that the pass would leave those
 //! cells as they are.
 //!
-//! Given its depth and parity, a pass is a function of the cells. A tile's result depends only on its own cells and on
-//! the facing margins of its eight neighbours, since a margin is as deep as any pass.
+//! Given its depth (its number of generations) and its parity (which matters to B0 rules), a pass is a function of the
+//! cells. A tile's result depends only on its own cells and on the facing margins of its eight neighbours, since a
+//! margin is as deep as any pass.
 //!
 //! Suppose that the last pass changed none of those cells. Then it had the same inputs for the tile as this pass has,
 //! and left the tile unchanged. A pass of the same depth and parity would too, and the other texture already holds that
@@ -20,8 +21,8 @@
 //!   wakes every tile that the abandoned pass could have written.
 //! - Across a twisted edge, a tile's neighbours can be anywhere. So tiles on such an edge never sleep.
 //!
-//! Stepping a tile that could have slept, or stepping one twice, does no harm. So while nearly every tile changes, passes
-//! have no plan and step them all, which takes one dispatch instead of two.
+//! Stepping a tile that could have slept, or stepping one twice, does no harm. So while nearly every tile changes,
+//! passes make no list of tiles (no "plan") and step them all, which takes one dispatch instead of two.
 //!
 //! # Who does what
 //!
@@ -50,8 +51,8 @@ use work::Work;
 use super::{Kernel, Options, bands::Bands};
 use crate::{InFlight, Workgroups};
 
-/// A software adapter has no watchdog, and its threads wait for each other at the end of every slice. So a pass of up to
-/// this many cell updates, which takes it some tens of milliseconds, is left whole.
+/// A software adapter has no watchdog, and its threads wait for each other at the end of every dispatch. So a pass of
+/// up to this many cell updates, which takes it some tens of milliseconds, is not split over submissions.
 const SOFTWARE_PASS: u64 = 1 << 30;
 
 pub struct Passes {
@@ -59,7 +60,7 @@ pub struct Passes {
     recorder: Recorder,
     totals: Totals,
     in_flight: InFlight<Vec<Work>>,
-    /// The device's measured speed, in the scheduler's units of cost.
+    /// The device's measured speed, which says how many cell updates to put in a submission.
     pace: BatchSizer,
 }
 
@@ -116,7 +117,8 @@ impl Passes {
         self.scheduler.awaits_halos()
     }
 
-    /// Ends a pass over an MPI rank's slab by stepping these tiles again, now that the other ranks' rows have arrived.
+    /// Ends a pass over an MPI rank's part of the grid by stepping these tiles again, now that the other ranks' rows
+    /// have arrived.
     pub fn step_again(&mut self, tiles: BTreeSet<u32>) {
         self.scheduler.step_again(&tiles);
     }

@@ -1,4 +1,5 @@
-//! Turns the scheduler's work into dispatches of the plan and step kernels.
+//! Records the dispatches that advance the grid: of the plan kernel, which lists the tiles that may change, and of the
+//! step kernel, which steps them.
 
 use std::ops::Range;
 
@@ -21,17 +22,19 @@ use crate::{
     },
 };
 
-/// The initial workgroup counts (x, y, z) of an indirect dispatch. The plan kernel adds the number of awake tiles to x.
+/// The initial workgroup counts (x, y, z) of an indirect dispatch. A kernel adds the number of tiles that need stepping
+/// to x.
 const EMPTY_DISPATCH: [u32; 3] = [0, 1, 1];
 const DISPATCH_BYTES: u64 = size_of_val(&EMPTY_DISPATCH) as u64;
 
 /// The data read back from a submission.
 pub struct Results<'a> {
-    /// The kernels' own account of what they did, for each `Work` of the submission.
+    /// The kernels' own counts of the tiles that they stepped and of the population, for each pass of the submission.
     pub tallies: &'a [Tally],
-    /// The number of tiles listed in each section, if the submission's last `Work` ran the plan kernel.
+    /// The number of tiles found to need stepping in each dispatch's range of tiles. It means something only if the
+    /// submission's last pass made such a search.
     pub lists: Vec<u32>,
-    /// One measure for each `Work` of the submission, or none if nothing was measured.
+    /// The births, deaths, bounds and digest after each pass of the submission. It is empty if none were asked for.
     pub measures: &'a [Measure],
 }
 
@@ -42,11 +45,12 @@ pub struct Recorder {
     /// The plan kernel, which lists the tiles that a pass must step. It is needed only if settled tiles are skipped.
     plan: Option<Program>,
     rim: Option<Rim>,
-    /// The measuring kernel, which is compiled when first needed.
+    /// The kernel that finds births, deaths, bounds and digests. It is compiled when first needed.
     pub measurer: Option<Measurer>,
-    /// One `Tally` for each `Work` of a submission.
+    /// The counters in which the kernels report what they did, one set for each pass of a submission.
     tallies: wgpu::Buffer,
-    /// The arguments of an indirect dispatch, for each section of each `Work` of a submission.
+    /// The workgroup counts of the indirect dispatches that step tiles, for each range of tiles in each pass of a
+    /// submission.
     dispatches: wgpu::Buffer,
 }
 
@@ -78,7 +82,8 @@ impl Recorder {
         Ok(Self { tiling, sections, step, plan, rim, measurer: None, tallies, dispatches })
     }
 
-    /// Compiles the measuring kernel. Call this before submitting any work that has a [detail](Work::detail).
+    /// Compiles the kernel that finds births, deaths, bounds and digests. Call this before submitting any work that
+    /// [asks for them](Work::detail).
     pub fn compile_measurer(&mut self, bands: &Bands) -> Result<()> {
         if self.measurer.is_none() {
             self.measurer = Some(Measurer::new(bands, self.tiling.sections(), self.plan.is_some())?);
@@ -86,9 +91,9 @@ impl Recorder {
         Ok(())
     }
 
-    /// Steps one tile of each band by zero generations. Drivers compile kernels and zero textures on first use, which
-    /// must not be timed or fall into one long submission. Returns false if the kernel did not get the subgroups that
-    /// it needs.
+    /// Steps one tile of each of the grid's textures by zero generations. Drivers compile kernels and zero textures on
+    /// first use, which must not be timed or fall into one long submission. Returns false if the kernel did not get the
+    /// subgroups that it needs.
     pub async fn warm_up(&self, bands: &Bands) -> Result<bool> {
         let mut sections = (0..self.sections.len()).step_by(self.tiling.band_sections() as usize).peekable();
         let mut in_flight = InFlight::default();
@@ -99,7 +104,7 @@ impl Recorder {
                     pass: Pass { depth: 0, parity: 0 },
                     side: 0,
                     is_planned: self.plan.is_some(),
-                    // Only the final submission starts a pass. Starting one copies halos between bands, which would
+                    // Only the final submission copies halo rows between the grid's textures. Doing so earlier would
                     // make the driver zero all the still unused textures in a single submission.
                     start: sections.peek().is_none().then_some(Start { number: 0, differs: false, recounts: false }),
                     reach: TileBox { columns: 0..1, rows: 0..1 },
@@ -161,7 +166,7 @@ impl Recorder {
         }
     }
 
-    /// The range of the plan kernel's workgroups that this work runs.
+    /// The range of workgroups that this work runs of the kernel that lists the tiles to step.
     pub fn plan_workgroups(&self, work: &Work) -> Range<u32> {
         let per_row = if work.is_planned && work.start.is_some() {
             (work.reach.columns.len() as u32).div_ceil(PLAN_TILES)
@@ -171,8 +176,8 @@ impl Recorder {
         work.reach.rows.start * per_row..work.reach.rows.end * per_row
     }
 
-    /// Records what comes before a pass's steps: copying halos between bands, gathering the cells seen across twisted
-    /// edges, and listing the awake tiles.
+    /// Records what must come before tiles are stepped: copying halo rows between the grid's textures, gathering the
+    /// cells seen across twisted edges, and listing the tiles that may change.
     fn record_start(&self, bands: &Bands, batch: &mut Batch, index: usize, work: &Work, start: Start) -> Result<()> {
         let (side, tile_rows) = (work.side, self.tiling.size[1]);
         bands.refresh_halos(batch, side, work.reach.rows.start * tile_rows..work.reach.rows.end * tile_rows);

@@ -1,4 +1,5 @@
-//! Decides what each submission holds: many passes if few tiles are awake, or a slice of one pass if many are.
+//! Decides how much work goes into each submission to the GPU. A pass advances the grid's changing ("awake") tiles by
+//! several generations. A submission holds many passes if few tiles are awake, or a slice of one pass if many are.
 //!
 //! Cost is counted in cell updates.
 
@@ -15,11 +16,13 @@ use super::{
 /// Loading and storing a tile costs about as much as stepping it this many generations.
 const TILE_OVERHEAD: u64 = 8;
 
-/// Copying halos and planning cost about as much as stepping one tile out of every this many.
+/// Before tiles are stepped, halos are copied between textures and the tiles to step are listed. That costs about as
+/// much as stepping one tile out of every this many.
 const PASS_OVERHEAD: u64 = 4000;
 
-/// A pass's overhead is priced at no more than this depth. An idle pass of thousands of generations would otherwise count
-/// as much work done in no time, and later submissions would be sized for a far faster device.
+/// The fixed cost of a pass over the grid is reckoned as if the pass had at most this many generations. Without the
+/// cap, a pass of thousands of generations that steps no tile would count as much work done in no time, and later
+/// submissions would be sized for a far faster device.
 const OVERHEAD_DEPTH: u32 = 24;
 
 /// The most passes in one submission.
@@ -35,9 +38,10 @@ struct Sliced {
     number: u32,
     /// For each section (a range of tiles that fits one dispatch), how many of its awake tiles have been queued.
     queued: Vec<u32>,
-    /// The scheduler knows the lengths of this pass's own lists, and not only those of an earlier pass.
+    /// Whether the device has reported how many tiles this pass must step. Until then, the previous pass's numbers are
+    /// used as a guess.
     has_lists: bool,
-    /// Every listed tile is queued, and the pass waits only for a slab's halos.
+    /// Every tile that needs stepping is queued, and the pass waits only for the border rows from other MPI ranks.
     awaits_halos: bool,
     /// The tiles that remain to be stepped a second time, because they lie beside changed rows from other MPI ranks.
     again: Option<Vec<Slice>>,
@@ -46,9 +50,10 @@ struct Sliced {
 pub struct Scheduler {
     /// The steps that remain to be queued.
     pub steps: Steps,
-    /// The engine holds a slab, so every pass is sliced in order to wait for its halos.
+    /// The engine holds only one MPI rank's rows of the grid. Every pass is then split over submissions, so that its
+    /// last part can wait for the neighbouring ranks' border rows.
     pub is_slab: bool,
-    /// A pass of up to this cost is never sliced, however slow the device is.
+    /// A pass of up to this many cell updates is never split over submissions, however slow the device is.
     pub unsliced_cost: u64,
     tiling: Tiling,
     deepest: u32,
@@ -58,15 +63,16 @@ pub struct Scheduler {
     skips: bool,
     /// The number of tiles in each section, which is a range of tiles that fits one dispatch.
     sections: Vec<u32>,
-    /// The number of awake tiles in each section, by the newest plan whose result has come back.
+    /// The number of tiles that need stepping in each dispatch's range of tiles, as the device last reported it.
     lists: Vec<u32>,
     forecast: Forecast,
     side: usize,
-    /// The depth and parity of the last pass queued in full, or `None` if a later one has started but not ended.
-    /// Settled tiles can be skipped only if the next pass matches it.
+    /// The last pass queued in full, or `None` if a later one has started but not ended. Tiles that it left unchanged
+    /// can be skipped only if the next pass has as many generations, and starts on the same parity.
     last: Option<Pass>,
     plans: u32,
-    /// Tiles have changed that no plan listed, so the next plan has to examine them all.
+    /// Tiles were changed without being on the device's list of tiles to step, for example by an edit. So the kernel
+    /// that makes the next list has to examine every tile.
     has_unlisted_changes: bool,
     sliced: Option<Sliced>,
 }
@@ -116,7 +122,8 @@ impl Scheduler {
         self.forecast.confirmed(activity);
     }
 
-    /// Notes how many awake tiles run `number` of the plan kernel found in each section.
+    /// Notes how many tiles need stepping in each dispatch's range of tiles, as the device found for the pass with this
+    /// serial `number`.
     pub fn lists_arrived(&mut self, number: u32, lists: Vec<u32>) {
         self.lists = lists;
         self.sliced.iter_mut().for_each(|sliced| sliced.has_lists |= sliced.number == number);
@@ -127,8 +134,8 @@ impl Scheduler {
         width * (height + 2 * height.min(self.deepest.into())) * (u64::from(pass.depth) + TILE_OVERHEAD)
     }
 
-    /// The cost of a pass, in cell updates. A pass whose `reach` is empty costs nothing: it finishes at once, so giving
-    /// it a cost would inflate the device's measured speed.
+    /// The cost of a pass, in cell updates. `reach` is the box of tiles that may change. If it is empty the pass costs
+    /// nothing: it finishes at once, so giving it a cost would inflate the device's measured speed.
     fn pass_cost(&self, pass: Pass, tiles: u64, reach: &TileBox) -> u64 {
         let on_whole_grid = self.sections.len() as u64 + u64::from(self.tiling.tiles()) / PASS_OVERHEAD;
         let overhead = (on_whole_grid * reach.rows.len() as u64).div_ceil(self.tiling.down.into());
@@ -192,7 +199,8 @@ impl Scheduler {
             };
             let reach = if is_planned { self.forecast.reach(differs) } else { self.tiling.whole() };
             spent += self.pass_cost(pass, tiles, &reach);
-            // One pass a little over the budget is better than two small slices.
+            // A submission's first pass may take up to twice the budget, which is more efficient than cutting it in
+            // two.
             if spent > if works.is_empty() { self.unsliced_cost.max(2 * budget) } else { budget } {
                 break;
             }
@@ -216,9 +224,10 @@ impl Scheduler {
         works
     }
 
-    /// Queues the next slice of a pass that is too long for one submission. The device lists each section's awake
-    /// tiles, and until the lengths of those lists come back, the previous pass's lengths are used. That may overshoot
-    /// a list's end, but the entries there still name tiles of the same section, and stepping them does no harm.
+    /// Queues the next slice of a pass that is too long for one submission. The device makes a list of the tiles to
+    /// step for each range of tiles, and until the lengths of those lists come back, the previous pass's lengths are
+    /// used. That may overshoot a list's end, but the old entries there still name tiles of the same range, and
+    /// stepping them does no harm.
     fn slice(&mut self, budget: u64) -> Option<Work> {
         let (mut sliced, start) = match self.sliced.take() {
             Some(sliced) => (sliced, None),
@@ -307,7 +316,8 @@ impl Scheduler {
     }
 
     fn start(&mut self, pass: Pass, is_planned: bool) -> Start {
-        // `last` stays `None` until this pass ends, in case the pass is abandoned.
+        // The record of the last pass stays empty until this pass ends. If an edit interrupts this pass, the next then
+        // skips no occupied tile.
         let differs = self.last.take() != Some(pass);
         let has_unlisted_changes = std::mem::replace(&mut self.has_unlisted_changes, !is_planned);
         self.plans = self.plans.wrapping_add(1);
@@ -333,7 +343,7 @@ mod tests {
     /// The cost of one tile in a pass of 24 generations.
     const TILE: u64 = 256 * 256 * 32;
 
-    /// A scheduler for 90,000 tiles in two sections, whose last pass stepped `awake` tiles in each section.
+    /// A scheduler for 90,000 tiles, which take two dispatches. Its last pass stepped `awake` tiles in each.
     fn running(awake: u32, to: u64, count_every: Option<u64>) -> Scheduler {
         let tiling = Tiling { across: 300, down: 300, size: [256, 208], band_tiles: 90_000, most_workgroups: 65535 };
         let mut scheduler = Scheduler::new(tiling, 24, 1, false, true);
@@ -373,7 +383,8 @@ mod tests {
         assert_eq!(plans(&scheduler.next_submission(100_000 * TILE)), [false]);
         assert_eq!(plans(&scheduler.next_submission(100_000 * TILE)), [false]);
 
-        // The grid calms down while a pass with no plan is still queued. The next plan must then examine every tile.
+        // The grid calms down while a pass that steps every tile is still queued. That pass may change any tile, so the
+        // next search for tiles to step must examine them all.
         let bounds = TileBox { columns: 9..10, rows: 9..10 };
         scheduler.confirmed(Activity { awake: 1, bounds, changed: 1, occupied: 1 });
         let work = scheduler.next_submission(100 * TILE).remove(0);

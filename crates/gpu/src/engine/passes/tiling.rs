@@ -10,9 +10,10 @@ pub struct Tiling {
     pub down: u32,
     /// The width and height of one tile, in cells.
     pub size: [u32; 2],
-    /// The number of tiles in each band. The last band may have fewer.
+    /// The number of tiles in each band, which is a horizontal strip of the grid with its own textures. The last band
+    /// may have fewer.
     pub band_tiles: u32,
-    /// The most workgroups in one dispatch, and so the most tiles in a section.
+    /// The most workgroups in one dispatch. Each steps one tile.
     pub most_workgroups: u32,
 }
 
@@ -29,7 +30,7 @@ impl TileBox {
     }
 }
 
-/// A range of tiles in one band, few enough for one dispatch to step.
+/// A range of tiles that lie in one texture, few enough for one dispatch to step.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Section {
     pub band: usize,

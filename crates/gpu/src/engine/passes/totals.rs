@@ -1,4 +1,5 @@
-//! Checks the kernels' tally of each pass against the work that was sent, and keeps the running totals.
+//! Checks the kernels' counts of the tiles that they stepped against the work that was sent, and keeps the running
+//! population.
 
 use gigalife_cpu::Count;
 
@@ -21,9 +22,9 @@ pub struct Totals {
 }
 
 impl Totals {
-    /// Checks the kernels' tally of `work`, and adds it to the totals. `planned` is how many workgroups of the plan
-    /// kernel should have run. Returns a `Count` if `work` ends at a generation for which one was requested, or an
-    /// error that says what the driver did wrong.
+    /// Checks the kernels' own counts of what they did for `work`, and adds them to the totals. `planned` is how many
+    /// workgroups should have run of the kernel that lists the tiles to step. Returns a `Count` if `work` ends at a
+    /// generation for which one was requested, or an error that says what the driver did wrong.
     pub fn add(&mut self, work: &Work, tally: &Tally, planned: u32) -> Result<Option<Count>, &'static str> {
         let stepped = match &work.tiles {
             TileSelection::Listed => tally.listed,

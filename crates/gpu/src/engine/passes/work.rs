@@ -1,4 +1,5 @@
-//! The part of a pass that one submission runs: the whole pass on a small grid, or a slice of it on a large grid.
+//! Describes the work in one submission to the GPU. A pass advances the grid by several generations, and a submission
+//! runs whole passes on a small grid, or a slice of one pass on a large grid.
 
 use std::ops::Range;
 
@@ -6,7 +7,8 @@ use gigalife_cpu::Detail;
 
 use super::tiling::TileBox;
 
-/// The two things, besides the cells, that decide what a pass computes.
+/// What decides the result of a pass over the grid, besides the cells: its number of generations, and for an
+/// alternating B0 rule whether the first is odd.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pass {
     pub depth: u32,
@@ -18,11 +20,12 @@ pub struct Work {
     pub pass: Pass,
     /// Which texture of each pair holds the cells that this work starts from.
     pub side: usize,
-    /// Whether the plan kernel lists the tiles to step. Otherwise the pass steps every tile.
+    /// Whether a kernel first lists the tiles that may change, so that only those are stepped. If not, every tile is
+    /// stepped.
     pub is_planned: bool,
-    /// The arguments for the plan kernel, if the pass starts in this submission.
+    /// The arguments of the kernel that lists the tiles to step, if the pass starts in this submission.
     pub start: Option<Start>,
-    /// The box of tiles that may be awake. Tiles outside it need no plan, halo or dispatch.
+    /// The box of tiles that may change. Tiles outside it need not be examined, given halo rows or stepped.
     pub reach: TileBox,
     pub tiles: TileSelection,
     /// Where the pass ends, if it ends in this submission.
@@ -36,7 +39,7 @@ impl Work {
     }
 }
 
-/// The arguments of a pass's plan. `PlanJob` in `shaders/plan.wgsl` documents the fields.
+/// The arguments of the kernel that lists the tiles to step. `PlanJob` in `shaders/plan.wgsl` documents the fields.
 #[derive(Clone, Copy, Debug)]
 pub struct Start {
     pub number: u32,
@@ -46,11 +49,12 @@ pub struct Start {
 
 #[derive(Debug)]
 pub enum TileSelection {
-    /// Step all the tiles that the plan lists, by an indirect dispatch.
+    /// Step all the tiles that the device has listed as liable to change, by an indirect dispatch.
     Listed,
-    /// Step these ranges of the sections' lists of awake tiles, or of their tiles if the pass has no plan.
+    /// Step these parts of the device's lists of tiles that may change. If no lists were made, step these ranges of the
+    /// tiles themselves.
     Slices(Vec<Slice>),
-    /// Step these ranges of the sections' tiles a second time, because a slab's halos changed beside them.
+    /// Step these ranges of tiles a second time, because new border rows beside them have come from another MPI rank.
     Again(Vec<Slice>),
 }
 
@@ -62,7 +66,8 @@ pub struct Slice {
 
 #[derive(Clone, Copy, Debug)]
 pub struct End {
-    /// The generation reached. If every tile is asleep, one pass may advance by more than its depth.
+    /// The generation reached. If no tile can change any more, one pass stands for many, and so may advance by any
+    /// number of generations.
     pub generation: u64,
     /// What to count at that generation, if a count is wanted.
     pub count: Option<Detail>,
@@ -71,7 +76,7 @@ pub struct End {
 /// What a finished pass found out about the tiles.
 #[derive(Clone, Debug, Default)]
 pub struct Activity {
-    /// The number of tiles that the pass listed as awake. `bounds` is the box that they span.
+    /// The number of tiles that the pass had to step. `bounds` is the box that they span.
     pub awake: u64,
     pub bounds: TileBox,
     /// The number of tiles that the pass changed.

@@ -1,9 +1,10 @@
 //! The unbounded plane, tubes and strips on the GPU: a grid engine that is replaced before any cell reaches its edge.
 //!
-//! The invariant is that `cells` holds every live cell, and lies on the grid. A pattern spreads by at most the rule's
-//! range in a generation, so the host knows without asking how long that will last. It runs a leg of that many
-//! generations, and then has the device measure the true bounds. If they have come near an edge, or fill little of the
-//! grid, the cells are copied to a new grid round them. Skipping makes the empty margin free.
+//! The invariant is that a known rectangle holds every live cell, and lies on the grid. A pattern spreads by at most
+//! the rule's range in a generation, so the host knows without asking how long that will last. It runs that many
+//! generations, which is called a leg, and then has the device measure the true bounds. If they have come near an edge,
+//! or fill little of the grid, the cells are copied to a new grid round them. The empty margin costs no time, since
+//! empty tiles are skipped.
 //!
 //! The grid engine works in the plane's own coordinates, so reads, counts and digests need no translation.
 
@@ -24,8 +25,9 @@ use sizing::Sizing;
 use super::{DeviceCounts, GpuEngine, KernelConfig, Options, density, snapshot};
 use crate::Queue;
 
-/// After this many legs in a row that step no tile, the cells are known to repeat. One would not prove it, since a leg
-/// may only end a pass whose tiles were stepped before the last run was cancelled.
+/// After this many requests for steps in a row have needed no tile stepped, the cells are known to repeat, and so can
+/// never reach an edge. One would not prove it, since a request may only finish work whose tiles were stepped before
+/// the last one was cancelled.
 const QUIET_LEGS: u32 = 2;
 
 pub struct GpuPlane {
@@ -44,7 +46,7 @@ pub struct GpuPlane {
     /// The number of tiles stepped on earlier grids.
     earlier_tiles: u64,
     leg: Leg,
-    /// How many legs in a row, since the last edit, have stepped no tile.
+    /// How many requests for steps in a row, since the last edit, have needed no tile stepped.
     quiet_legs: u32,
 }
 
@@ -54,7 +56,7 @@ struct Leg {
     /// The generation at which the engine was last idle, and the number of tiles stepped by then.
     from: u64,
     tiles_stepped: u64,
-    /// The generation up to which `cells` allows for the pattern's spread.
+    /// The generation up to which the rectangle round the live cells has been widened for the pattern's spread.
     queued: u64,
 }
 
@@ -124,11 +126,13 @@ impl GpuPlane {
         self.kernel_config().map_or(1, |config| config.depth.into())
     }
 
-    /// The generations that can be stepped without looking at the cells.
+    /// The generations that can be stepped before the cells' bounds must be measured again, lest they reach the grid's
+    /// edge.
     fn safe_generations(&self) -> u64 {
         match (self.grid(), self.cells) {
             (None, _) => 0,
-            // A pass that steps no tile changes nothing, so the cells only repeat what they have done on this grid.
+            // Once no tile needs stepping, the cells only repeat what they have already done on this grid, so there is
+            // no limit.
             (Some(grid), Some(cells)) if self.quiet_legs < QUIET_LEGS => self.sizing.safe_generations(grid, cells),
             _ => u64::MAX,
         }
@@ -210,7 +214,8 @@ impl Stepper for GpuPlane {
     }
 
     fn counts_digests(&self) -> bool {
-        // With more states the grid engine counts them only up to a size, which this grid may outgrow during a run.
+        // With more than two states, the GPU works out digests while it steps only on grids up to a certain size, which
+        // this grid may outgrow during a run.
         self.rule.planes() == 1
     }
 

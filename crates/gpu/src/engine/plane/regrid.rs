@@ -22,7 +22,8 @@ pub enum OldCells {
     Dropped,
 }
 
-/// Restates a limit that one grid ran into as the pattern's, which another engine may still be able to hold.
+/// Rewords an error about a grid that is too large, to say that the pattern has outgrown this engine. Another engine
+/// may still be able to hold it.
 fn outgrown(cause: Error) -> Error {
     if cause.kind() != ErrorKind::Limit {
         return cause;
@@ -52,8 +53,8 @@ impl GpuPlane {
     /// The topology with which a grid engine stands in for this part of the plane. It is refused if its textures would
     /// not fit beside `held` bytes of others.
     fn checked_topology(&self, grid: Rect, held: u128) -> Result<Topology> {
-        // No cell ever crosses an edge that only the grid has, so those may be of either kind. A torus has the fastest
-        // kernel, and only a strip needs dead edges.
+        // Where the universe is unbounded, no cell ever reaches the edge of the grid that holds it, so that edge may
+        // wrap or be dead. A torus has the fastest kernel, and only a strip with dead sides needs dead edges.
         let is_strip = self.topology != Topology::UNBOUNDED && self.topology.edges() == Edges::Dead;
         let of_size = if is_strip { Topology::bounded } else { Topology::torus };
         let topology = of_size(grid.width(), grid.height()).map_err(|error| Error::limit(error.message().clone()))?;
@@ -76,7 +77,8 @@ impl GpuPlane {
     /// `added` is the number of cells that an edit is about to write.
     pub(super) async fn regrid(&mut self, cells: Rect, added: u128, old_cells: OldCells) -> Result<()> {
         let mut grids: Vec<Rect> = self.sizing.grids_for(cells).collect();
-        // A grid that takes over half of the memory could never be left for another of its size, so it is a last resort.
+        // Moving needs the old grid and the new in memory together. So a grid that takes over half of the memory could
+        // never be left for another of its size, and is a last resort.
         let (half, planes) = (self.texture_limit() / 2, self.rule.planes());
         let first_small = grids.iter().position(|&grid| texture_bytes(grid, planes) <= half);
         grids.drain(..first_small.unwrap_or(0));

@@ -3,14 +3,16 @@
 use gigalife_core::{Rect, Topology};
 use gigalife_cpu::Steps;
 
-/// The empty margin round the cells, where empty tiles cost nothing but memory. The host looks at the cells each time
-/// that light could have crossed it, which stalls the device, so it is wide enough for about a hundred passes.
+/// The empty margin round the cells, when empty tiles are skipped and so cost only memory. The host measures the cells'
+/// bounds each time that light could have crossed the margin. That stalls the device, so the margin is wide enough for
+/// about a hundred dispatches.
 const SKIPPED_MARGIN: i64 = 2048;
 
 /// The margin where empty tiles may be stepped too: with skipping off, or under a long-range rule.
 const STEPPED_MARGIN: i64 = 512;
 
-/// The margin when memory is short. No pass is deeper.
+/// The empty margin round the cells when memory is short. No dispatch advances more generations than this, so at least
+/// one always fits.
 const LEAST_MARGIN: i64 = 32;
 
 /// A large pattern's margin is this fraction of its side. Moving the cells then costs a fixed share of the time.
@@ -50,7 +52,8 @@ impl Sizing {
         })
     }
 
-    /// The least distance from the cells to an edge that only the grid has, which is negative if they reach past it.
+    /// The least distance from the cells to an edge of the grid beyond which the universe goes on, which is negative if
+    /// they reach past it.
     fn clearance(self, grid: Rect, cells: Rect) -> i64 {
         let across = (cells.left - grid.left).min(grid.right - cells.right);
         let down = (cells.top - grid.top).min(grid.bottom - cells.bottom);
@@ -78,14 +81,14 @@ impl Sizing {
     }
 }
 
-/// Shortens a request to at most `most` generations. If it can, it ends where a pass of `depth` generations would have
-/// ended anyway, since a shorter pass wakes every settled tile.
+/// Shortens a request to at most `most` generations. If it can, it ends after a whole number of the GPU's usual passes
+/// of `depth` generations, since a shorter pass has to step every settled tile again.
 pub fn shortened(steps: Steps, most: u64, depth: u64) -> Steps {
     let end = steps.from.saturating_add(most);
     if end >= steps.to {
         return steps;
     }
-    // Passes start afresh at each count.
+    // A pass always ends where a population count is due, so whole passes are counted from the last such generation.
     let start = steps.count_every.map_or(0, |every| end - end % every).max(steps.from);
     let whole_passes = end - (end - start) % depth;
     Steps { to: if whole_passes > steps.from { whole_passes } else { end }, ..steps }
