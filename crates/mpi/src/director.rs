@@ -20,16 +20,17 @@ use super::{
     universe::Universe,
 };
 
-/// One call to the engine's `poll` starts no new pass after running for this long.
+/// Once a call to the engine's `poll` has run this long, it starts no new pass (a batch of generations).
 const POLL: Duration = Duration::from_millis(20);
 
 pub struct Director {
     universe: Arc<Universe>,
     /// The steps of the last request that are still to do.
     steps: Steps,
-    /// The most generations that every rank can step in one pass.
+    /// The most generations that every rank can step between two exchanges of halos.
     deepest: u64,
-    /// The last pass's number of generations, and whether it began on an odd generation of an alternating B0 rule.
+    /// The length of the last pass (batch of generations), and whether it began on an odd generation under a B0 rule,
+    /// whose odd and even generations are stepped differently.
     last: Option<(u64, bool)>,
 }
 
@@ -50,8 +51,8 @@ impl Director {
         let slabs: Vec<Passed> = self.universe.ask_all(task).map_err(|error| Error::device(error.message().clone()))?;
         self.steps.from = to;
         if !renews && slabs.iter().all(|slab| slab.was_idle) {
-            // No rank had a tile to step, so repeats of this pass can be skipped. The last pass before the next stop
-            // still runs, since it may have to count the cells.
+            // No rank had a tile to step, so the same batch of generations would change nothing again, and its repeats
+            // are skipped. The last batch before the next stop still runs, since it may have to count the cells.
             self.steps.from += (self.steps.next_stop() - to).saturating_sub(1) / depth * depth;
         }
         let mut count = Count { generation: to, ..Count::default() };
@@ -60,7 +61,7 @@ impl Director {
     }
 
     fn read_all(&self, rects: &[Rect]) -> Result<Vec<Bitmap>> {
-        // Each rank maps to the areas that it must read, and the index of the rectangle that each area is part of.
+        // For each rank, this map holds the areas that the rank must read, and which of `rects` each area is part of.
         let mut parts: BTreeMap<usize, (Vec<Area>, Vec<usize>)> = BTreeMap::new();
         for (index, &rect) in rects.iter().enumerate() {
             for (rank, part) in self.universe.division.parts(rect) {
@@ -141,8 +142,8 @@ impl Stepper for Director {
     }
 
     fn fingerprint(&self) -> EngineFuture<'_, u64> {
-        // A GPU rank hashes its slab without regard to the slab's place in the grid. So the ranks' hashes are chained
-        // in order, or else swapping two slabs' cells would give the same fingerprint.
+        // A GPU rank hashes its rows without regard to their place in the grid. So the ranks' hashes are chained in
+        // order, or else swapping two ranks' cells would give the same fingerprint.
         let chained = |prints: Vec<u64>| {
             let [high, low] = SEEDS.map(|seed| prints.iter().copied().fold(seed, absorb));
             u64::from(high) << 32 | u64::from(low)

@@ -4,15 +4,16 @@ use std::ops::Range;
 
 use gigalife_core::{Rect, Topology, geometry::Edges};
 
-/// Tall slabs are cut at multiples of this many rows, so that no CPU tile and no block of a picture is split.
+/// On a tall grid each rank's rows start at a multiple of this number, so that no CPU tile, and no square of cells that
+/// is drawn as one pixel, is split between two ranks.
 const WIDEST_SPACING: u64 = 256;
 
-/// Cuts between slabs are rounded to a multiple of some number of rows. That number is at most a slab's height divided
-/// by this constant, so the slabs stay nearly equal.
+/// The boundaries between ranks are rounded to a multiple of some number of rows. That number is at most one rank's
+/// rows divided by this constant, so that the ranks' shares stay nearly equal.
 const SPACINGS_IN_A_SLAB: u64 = 16;
 
 pub struct Division {
-    /// The rows of each rank, from the top down. If there are fewer rows than ranks, the last ranks get no slab.
+    /// The rows of each rank, from the top down. If there are fewer rows than ranks, the last ranks hold nothing.
     pub slabs: Vec<Rect>,
     grid: Rect,
     wraps: bool,
@@ -47,7 +48,8 @@ impl Division {
         })
     }
 
-    /// Lists the rows that fill a rank's two halos of `depth` rows. If slabs are thin, one halo has several senders.
+    /// Lists the rows that fill a rank's two halos of `depth` rows. If ranks hold fewer rows than that, one halo has
+    /// several senders.
     pub fn routes_to(&self, receiver: usize, depth: i64) -> Vec<Route> {
         let (own, grid, mut routes) = (self.slabs[receiver], self.grid, Vec::new());
         for mut halo in [own.top - depth..own.top, own.bottom..own.bottom + depth] {

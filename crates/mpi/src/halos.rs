@@ -1,7 +1,8 @@
-//! Exchanges halos between ranks. At the start of each pass a rank sends the pieces of its edge rows that have changed.
+//! Exchanges halos between ranks. Before each pass (a batch of generations), a rank sends only those pieces of its edge
+//! rows that have changed.
 //!
-//! So a quiet boundary costs a message of one byte, and wakes no tile on either side. Halos go through the host, since
-//! wgpu cannot hand a card's memory to MPI.
+//! So a boundary where nothing happens costs a message of one byte, and the tiles on both sides can still be skipped.
+//! Halos go through main memory, since wgpu cannot hand a card's memory to MPI.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -25,7 +26,7 @@ struct Outgoing {
 
 #[derive(Default)]
 pub struct Halos {
-    /// The rectangles of this slab that other ranks need, in the same order as `outgoing`.
+    /// The rectangles of this rank's rows that other ranks need as halos, in the same order as `outgoing`.
     pub edges: Vec<Rect>,
     outgoing: Vec<Outgoing>,
     senders: BTreeSet<usize>,
@@ -50,7 +51,8 @@ impl Halos {
         halos
     }
 
-    /// Sends the changed edge pieces. A rank that failed to read its edges passes an empty list, so that no peer hangs.
+    /// Sends the pieces of this rank's edge rows that have changed. A rank that failed to read those rows calls this
+    /// with an empty list, since its neighbours would otherwise wait for ever.
     pub fn send(&mut self, link: &mut Link, edges: Vec<Bitmap>, renews: bool) {
         let mut messages: BTreeMap<usize, Vec<&Piece>> =
             self.outgoing.iter().map(|to| (to.receiver, Vec::new())).collect();

@@ -61,7 +61,7 @@ pub fn join(hooks: Hooks) -> Result<Option<Job>> {
 #[derive(Clone)]
 pub struct Job {
     own: Arc<Mutex<Rank>>,
-    /// The next unused number for a universe or a snapshot.
+    /// The next unused number by which requests can name a universe or a snapshot.
     numbers: Arc<AtomicU64>,
     ranks: usize,
     machines: usize,

@@ -46,7 +46,7 @@ pub enum Topic {
     Halos,
     /// A heartbeat shows that the sender is alive. Its one byte is the number of a caught signal, or 0.
     Heartbeat,
-    /// A goodbye is the last message that a rank sends.
+    /// A goodbye is the last message that a rank sends, after which its silence is no sign of failure.
     Goodbye,
 }
 
@@ -185,8 +185,8 @@ impl Courier {
                 self.tell_watchers(Topic::Heartbeat, signal);
             }
             if self.watchdog.has_given_up() {
-                // Only one heartbeat to a peer can be in flight, so the one just sent must finish before `GIVING_UP` is
-                // sent.
+                // Only one heartbeat to a peer can be in flight, so the one just sent must finish first. The next one
+                // tells the peers that this rank is aborting the job.
                 self.finish_transfers();
                 self.tell_watchers(Topic::Heartbeat, GIVING_UP);
                 self.world.abort(3);

@@ -29,13 +29,14 @@ pub enum Request {
     Of(u64, Task),
 }
 
-/// An operation on one rank's slab. Most mirror a method of [`Stepper`](gigalife_cpu::Stepper).
+/// An operation on one rank's rows of a universe. Most mirror a method of [`Stepper`](gigalife_cpu::Stepper).
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Task {
     /// Sets up the halo exchange, with this many rows in each halo.
     Connect(i64),
-    /// Steps one pass. A halo is normally sent only if it has changed. `renews` sends every halo that is not empty, and
-    /// is set after an edit, or when the pass differs from the previous one in depth or parity.
+    /// Exchanges halos, and steps one batch of generations. A halo is normally sent only if it has changed. With
+    /// `renews`, every halo that is not empty is sent. That is needed after an edit, or if this batch differs from the
+    /// last in length or in the parity of its first generation.
     Pass {
         steps: Steps,
         renews: bool,
@@ -64,7 +65,7 @@ pub struct Setup {
     /// An empty pattern in RLE, which holds the grid, the rule and the rule's file.
     pub universe: ByteBuf,
     pub engine: String,
-    /// Whether `auto` takes the GPU even where the CPU would be faster.
+    /// Whether the `auto` engine must take the GPU even where the CPU would be faster.
     pub keeps_to_gpu: bool,
     pub adapter: Option<String>,
     pub threads: Option<usize>,
@@ -82,9 +83,9 @@ pub struct Opened {
 
 #[derive(Serialize, Deserialize)]
 pub struct Passed {
-    /// Whether the rank stepped no tile in this pass.
+    /// Whether the rank could skip every tile in this batch of generations.
     pub was_idle: bool,
-    /// The slab's population, births and deaths, and its bounds, if the pass was asked to count.
+    /// The population, births, deaths and bounding box of the rank's rows, if the request asked for a count.
     count: Option<([u128; 3], Option<Area>)>,
 }
 
@@ -103,7 +104,8 @@ impl Passed {
     }
 }
 
-/// Describes the [`Raster`](crate::cells::Raster) that a rank should count its cells into.
+/// Describes the squares of cells (blocks) whose live cells a rank should count for a picture. It mirrors
+/// [`Raster`](crate::cells::Raster).
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Blocks {
     pub origin: (i64, i64),
@@ -113,7 +115,7 @@ pub struct Blocks {
     pub lights: Option<Vec<[f32; 3]>>,
 }
 
-/// A rank's counts for each block of a picture. Layers that were not asked for are empty.
+/// A rank's cell counts for each square of cells in a picture. A list that was not asked for is empty.
 #[derive(Serialize, Deserialize)]
 pub struct BlockCounts {
     pub live: Vec<u32>,
@@ -154,7 +156,7 @@ pub fn total(tallies: Vec<Tally>) -> Summary {
     tallies.into_iter().map(summary).fold(Summary::default(), Summary::merged)
 }
 
-/// A bitmap encoded for sending. The encoding is canonical, so equal cells give equal pieces.
+/// A bitmap encoded for sending. Equal cells always encode alike, so comparing two pieces compares their cells.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Piece {
     area: Area,

@@ -27,7 +27,7 @@ pub struct Slab {
     pub halos: Halos,
 }
 
-/// A slab's snapshot, with the topology from whose corner the snapshot numbers its blocks or tiles.
+/// A snapshot of one rank's rows, with the grid from whose corner the positions in the snapshot are measured.
 pub struct Kept(pub Snapshot, Topology);
 
 impl Slab {
@@ -52,7 +52,8 @@ impl Slab {
             Task::Fingerprint => encode(&block_on(self.backend.ask(|engine| engine.fingerprint()))?),
             Task::Snapshot(number) => {
                 let snapshot = block_on(self.backend.ask(|engine| engine.snapshot()))?;
-                // The GPU numbers its blocks from the slab's corner, and the CPU its tiles from the grid's corner.
+                // A GPU snapshot measures positions from the corner of this rank's rows, and a CPU snapshot from the
+                // corner of the whole grid.
                 let grid =
                     if self.backend.engine == Engine::Gpu { self.topology.cut_to(self.rows) } else { self.topology };
                 encode(&kept.entry(number).or_insert(Kept(snapshot, grid)).0.bytes())
@@ -71,7 +72,8 @@ impl Slab {
         })
     }
 
-    /// Steps one pass. Halos are sent and received even after an error, so that no other rank hangs.
+    /// Exchanges halos, and steps one batch of generations. The exchange happens even after an error, since other ranks
+    /// would otherwise wait for ever.
     fn pass(&mut self, link: &mut Link, steps: Steps, renews: bool) -> Result<Passed> {
         let mut edges = block_on(self.backend.ask(|engine| engine.read(&self.halos.edges)));
         self.halos.send(link, edges.as_mut().map(std::mem::take).unwrap_or_default(), renews);
@@ -85,7 +87,7 @@ impl Slab {
         Ok(Passed::new(self.backend.stepper.tiles_stepped() == tiles_before, count))
     }
 
-    /// Runs the engine until it needs the incoming halos, or has finished the pass.
+    /// Runs the engine until it needs the incoming halos, or has finished its batch of generations.
     fn step(&mut self) -> Result<Option<Count>> {
         loop {
             let mut progress = self.backend.stepper.poll()?;

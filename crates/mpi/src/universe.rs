@@ -54,7 +54,7 @@ pub struct Universe {
     pub division: Division,
     pub rule: Rule,
     adapter: Option<String>,
-    /// Whether the cells were edited since the last pass.
+    /// Whether the cells were edited since they were last stepped, in which case all halos must be sent again.
     pub is_edited: AtomicBool,
 }
 
@@ -127,8 +127,8 @@ impl Cluster for Job {
         }
         let depth = opened.iter().map(|slab| slab.deepest_pass).min().unwrap_or(1);
         let halo = depth as i64 * rule.range();
-        // A slab's top and bottom halos may go to the same rank in one message. The message is reckoned at 3 halos,
-        // which leaves room for the encoding.
+        // A rank's top and bottom halos may go to the same neighbour in one message. Allow for the size of three halos,
+        // which leaves room for the encoding's overhead.
         if 3 * halo as u128 * rule.planes() as u128 * u128::from(topology.extent().width().div_ceil(8))
             > LONGEST_MESSAGE
         {

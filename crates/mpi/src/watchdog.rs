@@ -22,7 +22,8 @@ pub const USUAL_PATIENCE: Duration = Duration::from_secs(60);
 /// goes on after the report, in case the rank is only slow and there is time to save.
 const PATIENCE_AFTER_SIGTERM: Duration = Duration::from_millis(700);
 
-/// A heartbeat with this byte says that its sender is aborting the job, so its silence need not be reported.
+/// A heartbeat with this byte says that its sender is aborting the job, so no other rank should report the sender as
+/// dead.
 pub const GIVING_UP: u8 = u8::MAX;
 
 /// Callbacks from the program, since the library neither prints nor catches signals itself.
@@ -42,12 +43,12 @@ pub struct Watchdog {
     /// How long each peer has been silent. A peer is removed once it has said goodbye.
     silences: BTreeMap<usize, Duration>,
     last_heartbeat: Instant,
-    /// When this rank last resumed from a long suspension, during which its peers will have given up on it.
+    /// When this process last resumed from a suspension so long that other ranks may have taken it for dead.
     woke: Option<Instant>,
     patience: Duration,
     hooks: Hooks,
     failure_hint: Arc<Mutex<String>>,
-    /// Whether this rank may still report a dead peer. Only rank 0 and its deputy may, and only once.
+    /// Whether this rank may still print that a peer has died. Only rank 0 and one stand-in for it may, once each.
     may_report: bool,
 }
 
@@ -69,8 +70,8 @@ impl Watchdog {
             peers,
             last_heartbeat: Instant::now(),
             woke: None,
-            // Only rank 0 and its deputy report a dead peer. The other ranks wait twice as long before they abort the
-            // job, so that the report is printed first.
+            // Only rank 0 and one stand-in for it (the deputy) report a dead peer. The other ranks wait twice as long
+            // before they abort the job, so that the report is printed first.
             patience: if speaks { patience } else { 2 * patience },
             hooks,
             failure_hint,
@@ -91,7 +92,8 @@ impl Watchdog {
             self.woke = Some(Instant::now());
         }
         self.last_heartbeat = Instant::now();
-        // Silence is counted in heartbeats and not by the clock, so that suspending the whole job causes no timeout.
+        // A peer's silence is counted in this rank's own heartbeats and not by the clock, so that suspending the whole
+        // job causes no timeout.
         self.silences.values_mut().for_each(|silence| *silence += HEARTBEAT);
         Some((self.hooks.caught_signal)().unwrap_or(0))
     }
