@@ -9,7 +9,8 @@ const HEAD: u8 = 1;
 const TAIL: u8 = 2;
 const WIRE: u8 = 3;
 
-/// One adder. The signal enters at the top left, and its lower path to the gate is a beat longer than its upper.
+/// The wires of one adder. The signal enters at the top left and takes two paths to an XOR gate. The lower path is
+/// longer by `BEAT` generations, so each bit meets the bit before it.
 const ADDER: [&str; 9] = [
     "#####......",
     ".#...#.....",
@@ -23,16 +24,18 @@ const ADDER: [&str; 9] = [
 ];
 
 /// The generations between two bits of a signal. It is also the number of rows from one adder to the next, which makes
-/// the triangle as wide as it is tall.
+/// the Pascal's triangle that the circuit shows as wide as it is tall.
 const BEAT: i64 = 6;
 const ADDER_WIDTH: i64 = 11;
 
 const ROWS: i64 = 16;
 
-/// The column where the wide wires end, which is far enough past the last adder to show a whole triangle.
+/// The column where the adders' output wires end. It is far enough past the last adder for the electrons on those wires
+/// to show a whole Pascal's triangle.
 const RIGHT_EDGE: i64 = (ADDER_WIDTH + BEAT) * (ROWS - 1) + 5;
 
-/// Returns a loop that touches the origin from the left. Its electron goes round once for each triangle.
+/// Returns a loop of wire that touches the origin from the left. Its one electron starts a new Pascal's triangle each
+/// time it goes round.
 fn clock() -> impl Iterator<Item = (Point, u8)> {
     let radius = BEAT * ROWS / 4;
     let sides = (0..radius).flat_map(move |step| {

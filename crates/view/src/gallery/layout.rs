@@ -74,8 +74,8 @@ impl Layout {
 }
 
 fn pinwheel(blade: &Pattern) -> Vec<Point> {
-    /// The four copies of `blade` start this far from the middle, so that none meets another's debris for thousands of
-    /// generations.
+    /// The pinwheel's four copies of the pattern start this far from the middle, so that none meets another's debris
+    /// for thousands of generations.
     const HUB: i64 = 200;
     let turns = |Point { x, y }| [(x, y), (-y, x), (-x, -y), (y, -x)].map(Point::from);
     blade.cells().flat_map(|cell| turns(cell.moved(HUB, 0))).collect()
@@ -84,13 +84,15 @@ fn pinwheel(blade: &Pattern) -> Vec<Point> {
 fn kaleidoscope(seed: u64) -> Result<Vec<Point>> {
     let quadrant = Rect::spanning(0..KALEIDOSCOPE_RADIUS, 0..KALEIDOSCOPE_RADIUS);
     let soup = Soup::new(0.4, seed)?.bitmap(quadrant, quadrant);
-    // The mirror lines lie between cells, as the mirror lines of a grid with even sides do.
+    // Mirror between cells and not through them. A grid with even sides is symmetric in the same way, so the pattern
+    // keeps its left-right and top-bottom symmetry when it wraps round the edges.
     let mirrored = |(x, y): (i64, i64)| [(x, y), (-1 - x, y), (x, -1 - y), (-1 - x, -1 - y)].map(Point::from);
     let octant = soup.live_cells().filter(|cell| cell.y <= cell.x);
     Ok(octant.flat_map(|Point { x, y }| [(x, y), (y, x)]).flat_map(mirrored).collect())
 }
 
-/// Cuts the grid into plots. For each, returns a random position away from its borders, and a random number.
+/// Cuts the grid into rectangles about `spacing` cells wide. For each, returns a random position away from its borders,
+/// and a spare random number for the caller.
 fn scattered(grid: Rect, spacing: u64, seed: u64) -> impl Iterator<Item = (Point, u32)> {
     let [across, down] = [grid.width(), grid.height()].map(|side| (side / spacing).clamp(1, MOST_COPIES_ACROSS));
     let (width, height) = (grid.width() / across, grid.height() / down);

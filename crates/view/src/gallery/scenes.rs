@@ -208,7 +208,8 @@ impl Scene {
         self.builder_on(self.topology(side)?, None)
     }
 
-    /// Returns the plane, or a 16:10 torus that is `side` cells wide, or narrower if the scene is best seen small.
+    /// Returns the scene's grid: the unbounded plane if the camera follows the pattern, and otherwise a 16:10 torus.
+    /// The torus is `side` cells wide, unless the scene sets a lower limit.
     pub fn topology(&self, side: u64) -> Result<Topology> {
         if self.follows {
             return Ok(Topology::UNBOUNDED);
@@ -263,7 +264,7 @@ mod tests {
     #[test]
     fn the_known_patterns_grow_as_they_do_in_golly() {
         assert_eq!([0, 500, 1000].map(|generation| population_at("spacefiller", generation)), [187, 67_445, 259_695]);
-        // One breeder alone has 8,349 cells at generation 4000.
+        // The scene has four breeders, and one alone has 8,349 cells at generation 4000.
         assert_eq!(population_at("breeders", 4000), 4 * 8349);
         assert_eq!(population_at("replicator", 256), 8 * 4);
         let mut deep = scene("metacatacryst").unwrap().builder(1).unwrap().engine(Engine::HashLife).build().unwrap();

@@ -18,7 +18,8 @@ enum Processor {
     Gpu { kind: DeviceType },
 }
 
-/// Returns the width, a power of two, of a 16:10 grid that these settings should step at a scene's speed.
+/// Returns the width, a power of two, of the largest 16:10 grid that the chosen hardware should hold and step fast
+/// enough to watch.
 pub async fn side_for(settings: &Settings) -> u64 {
     let adapter = match (settings.engine, &settings.device) {
         (Engine::Gpu | Engine::Auto, Some(device)) => Some(device.adapter.clone()),

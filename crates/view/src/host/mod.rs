@@ -60,7 +60,8 @@ pub trait Host: Send + Sync {
     fn save<'a>(&'a self, universe: &'a Universe, path: &'a Path, mode: IfExists)
     -> LocalFuture<'a, Result<SavedFile>>;
 
-    /// Saves a PNG under a new name, which it returns. The label lets the picture be opened as a pattern.
+    /// Saves a PNG under a new name, which it returns. The label is text to embed in the PNG, which lets gigalife read
+    /// the picture back as cells.
     fn save_screenshot(&self, generation: u64, frame: &Frame, label: Option<String>) -> Result<PathBuf>;
 
     /// The canonical path of a file, if the file exists.

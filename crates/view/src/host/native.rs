@@ -22,7 +22,8 @@ use crate::gallery::{Listing, golly_patterns};
 pub struct NativeHost<Wake>(Wake);
 
 impl<Wake: Fn() + Send + Sync> NativeHost<Wake> {
-    /// Any thread may call `wake`, which should make the viewer's thread update the viewer.
+    /// Makes a host. Background threads call `wake` when they have news, and it should get the viewer's own thread to
+    /// update the viewer.
     pub fn new(wake: Wake) -> Arc<Self> {
         Arc::new(Self(wake))
     }

@@ -104,7 +104,7 @@ pub enum Action {
     Nudge(i64, i64),
     /// Switches the pattern being pasted between following the pointer and staying put.
     TogglePin,
-    /// Advances the pattern being pasted by one step, apart from the universe.
+    /// Advances only the pattern being pasted by one step. The universe stays as it is.
     NextPhase,
     PreviousPhase,
     PlacePaste,
@@ -130,16 +130,16 @@ pub enum Action {
     AskToOpen,
     AskToOpenClipboard,
     AskToSave,
-    /// Opens a file of the machine that holds the universe.
+    /// Opens a pattern file. Under `--remote`, the path is on the remote machine.
     Open(PathBuf),
     /// Opens a file of the viewer's machine, such as one that was dropped on the window.
     OpenLocal(PathBuf),
     OpenText(String),
     OpenBuiltin(&'static str),
     OpenScene(&'static str),
-    /// Switches to a loaded universe that was held back because the current one has unsaved edits.
+    /// Confirms the switch to a newly loaded universe, which was waiting because it would discard unsaved edits.
     FinishLoading,
-    /// Makes an edit that was held back because it would discard unsaved edits in later generations.
+    /// Confirms an edit that was waiting because it would discard unsaved edits made in later generations.
     FinishEditing,
     /// Saves the current generation. If the viewer is asking about unsaved edits, it saves each edited generation.
     Save(PathBuf),
@@ -171,7 +171,8 @@ pub enum Action {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Request {
     SetClipboard(String),
-    /// Asks for the clipboard's text. The answer is [`Action::Paste`], or [`Action::OpenText`] for `OpenClipboard`.
+    /// Asks the window for the clipboard's text, which comes back as [`Action::Paste`]. For `OpenClipboard` it comes
+    /// back as [`Action::OpenText`].
     PasteClipboard,
     OpenClipboard,
     /// Asks for a file dialog. The answer is [`Action::Open`], or [`Action::Save`] for `ChooseFileToSave`.

@@ -8,7 +8,7 @@ use gigalife_core::{
 use gigalife_cpu::Engine;
 use gigalife_sim::{Pattern, Universe};
 
-/// The fewest generations by which cells can be advanced and then put back among cells that were not. It is 2 under
+/// The fewest generations by which a selection can be advanced alone and then put back into the universe. It is 2 under
 /// most B0 rules, whose odd generations are stored inverted.
 pub fn shortest_step(rule: Rule) -> u64 {
     if rule.alternates() { 2 } else { 1 }

@@ -1,4 +1,5 @@
-//! Applies the runner's events to the viewer, and tells the runner which pictures the viewer wants.
+//! Applies the events that come from the runner, the background task that steps the universe, and tells the runner
+//! which pictures the viewer wants.
 
 use std::time::Duration;
 
@@ -31,12 +32,14 @@ impl Viewer {
         }
     }
 
-    /// Asks the window to paste or to quit, once the copy, save or recording that had to come first has finished.
+    /// Asks the window for a paste once an earlier copy has reached the clipboard, and to quit once any save or
+    /// recording has finished.
     pub(super) fn pass_on_requests(&mut self) {
         if self.status.commands >= self.last.copy && std::mem::take(&mut self.wants_paste) {
             self.requests.push(Request::PasteClipboard);
         }
-        // The runner has handled the save without confirming it, so the save failed. Stay open to show the error.
+        // A successful save resets `last.save`. If the save command has been handled and that has not happened, the
+        // save failed, so stay open to show the error.
         if (1..=self.status.commands).contains(&self.last.save) {
             self.last.save = 0;
             self.stop_quitting();
@@ -58,8 +61,8 @@ impl Viewer {
         self.view.animate(now);
     }
 
-    /// Call this after each frame, with the CPU time that drawing the frame took away from the engine. The runner makes
-    /// no new picture until the last one has been shown.
+    /// Call this after each frame, with the CPU time that drawing the frame took away from the engine. The background
+    /// task that steps the universe makes no new picture until the last one has been shown.
     pub fn frame_shown(&mut self, cost: Duration) {
         self.record_frame();
         if std::mem::take(&mut self.has_new_pictures) {
@@ -68,7 +71,8 @@ impl Viewer {
     }
 
     fn receive(&mut self, event: Event, now: Instant) {
-        // Busy and status events need no redraw unless a busy caption is showing. Most work ends before one appears.
+        // Busy and status events need no redraw, unless the caption that says what the user is waiting for is on the
+        // screen. Most work ends before that caption appears.
         let was_shown = self.activity(now).is_some();
         self.needs_redraw |= was_shown || !matches!(event, Event::Busy(_) | Event::Status(_));
         match event {

@@ -1,4 +1,5 @@
-//! Answers the panel's questions about the files beside the universe: at once, or later if it is on another machine.
+//! Lists folders and checks whether files exist, for the side panel. Under `--remote` the files are on the other
+//! machine, so the answers come later.
 
 use std::{
     cell::RefCell,
@@ -12,7 +13,7 @@ use crate::gallery::Listing;
 
 #[derive(Default)]
 pub struct FileAnswers {
-    /// The last path that the remote side was asked about, and whether it exists, once that is known.
+    /// The last path whose existence the remote machine was asked about, and its answer once that has come.
     found: RefCell<Option<(PathBuf, Option<bool>)>>,
     listing: RefCell<Option<Result<Listing>>>,
 }
@@ -44,7 +45,7 @@ impl Viewer {
         found.get_or_insert_with(ask).1
     }
 
-    /// Forgets whether a file exists, since a save or another program may have changed that.
+    /// Drops the cached answer to whether a file exists, since a save or another program may have changed it.
     pub(super) fn forget_found_file(&self) {
         self.files.found.take();
     }

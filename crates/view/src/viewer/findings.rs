@@ -1,4 +1,4 @@
-//! The results of identifying a pattern and of counting objects, and the tour of a census's examples.
+//! Holds the results of identifying a pattern and of counting objects, and moves the camera to the objects found.
 
 use std::borrow::Cow;
 
@@ -39,9 +39,9 @@ pub struct CensusReport {
     pub census: ObjectCensus,
     /// A thumbnail for each kind of object, in the census's order.
     pub thumbnails: Vec<Option<Pattern>>,
-    /// Why the ash had not settled when it was counted, if the user asked for a census of settled ash.
+    /// A warning that the ash had not settled when it was counted, although the user asked to wait until it had.
     pub warning: Option<Cow<'static, str>>,
-    /// The runner's edit count when the census began, which shows whether the cells have been edited since.
+    /// How many edits the user had made when the census began. A different number now means that the census is stale.
     pub edits: u64,
 }
 
@@ -61,7 +61,7 @@ pub enum Row {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Visit {
     pub row: Row,
-    /// The index of the example being shown, among the locations that the census recorded for this row.
+    /// Which of this row's objects the camera is showing, as an index into the sample locations that the census kept.
     pub example: usize,
 }
 

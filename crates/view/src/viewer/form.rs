@@ -13,7 +13,8 @@ use super::wire;
 pub struct Form {
     #[serde(with = "wire")]
     pub rule: String,
-    /// The topology is `T`, `P`, another Golly grid suffix in full, or empty for the unbounded plane.
+    /// The kind of grid: `T` for a torus, `P` for dead edges, a whole Golly grid suffix, or empty for the unbounded
+    /// plane.
     #[serde(with = "wire")]
     pub topology: String,
     /// The size is written `WxH`. One side may be 0, for an infinite tube or strip.
@@ -43,7 +44,8 @@ impl Form {
         }
     }
 
-    /// Looks up the typed rule. The current rule is reused if the name matches, since its file may be anywhere.
+    /// Looks up the rule that the user typed. If that is the current rule's name, the current rule is reused, since it
+    /// may have come from a file that a search by name would not find.
     pub fn find_rule(&self, present: Rule, rule_path: &[PathBuf]) -> Result<Rule> {
         let name = RuleField::split(&self.rule).name;
         if name == present.to_string() { Ok(present) } else { Rule::find(name, rule_path) }

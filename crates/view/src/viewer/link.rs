@@ -1,4 +1,5 @@
-//! The channels between the viewer and the runner. A send fails only when the other end has gone.
+//! The channels between the viewer and the runner, the background task that steps the universe. A send fails only when
+//! the other end has gone.
 
 use std::{
     collections::VecDeque,
@@ -13,14 +14,14 @@ use web_time::Instant;
 use super::messages::{Command, Event};
 use crate::host::{Host, Task};
 
-/// How many events from another process may wait for the viewer. Each may hold a picture.
+/// Under `--remote`, at most this many events may queue for the viewer, since each may hold a large picture.
 #[cfg(not(target_family = "wasm"))]
 const MOST_REMOTE_EVENTS: usize = 16;
 
 pub struct ViewerEnd {
     commands: UnboundedSender<Command>,
-    /// The runner's events. This receiver is dropped before waiting for the runner to end, because a queued event may
-    /// hold a request whose reply the runner is waiting for.
+    /// The events from the task that steps the universe. On closing, this receiver is dropped before waiting for that
+    /// task, which could otherwise wait for ever for the reply to a queued event.
     events: Option<mpsc::Receiver<Event>>,
     pub sent: u64,
     pub runner: Option<Task<()>>,
@@ -43,7 +44,8 @@ pub fn pair(host: Arc<dyn Host>) -> (ViewerEnd, RunnerEnd) {
     (viewer, RunnerEnd { commands, waiting: VecDeque::new(), events, taken: 0, host, has_events: false, busy: None })
 }
 
-/// Returns the viewer's end, and the other ends of its channels, for a runner that is in another process.
+/// Makes the channels for `--remote`. Returns the viewer's end, and the two ends that the code which talks to the other
+/// process uses.
 #[cfg(not(target_family = "wasm"))]
 pub fn remote_pair() -> (ViewerEnd, UnboundedReceiver<Command>, mpsc::SyncSender<Event>) {
     let ((command_sender, commands), (events, event_receiver)) = (unbounded(), mpsc::sync_channel(MOST_REMOTE_EVENTS));
@@ -78,7 +80,8 @@ impl ViewerEnd {
 }
 
 impl Drop for ViewerEnd {
-    /// Tells the runner to quit. Dropping its task then waits for it, on a host that can wait.
+    /// Tells the background task that steps the universe to quit. Dropping that task's handle then waits for it to end,
+    /// except in a browser, which cannot block.
     fn drop(&mut self) {
         self.send(Command::Quit);
         self.events = None;
@@ -151,7 +154,8 @@ impl RunnerEnd {
 }
 
 impl Drop for RunnerEnd {
-    /// Closes the channel and wakes the viewer, so that it notices the runner has gone even after a panic.
+    /// Closes the event channel and wakes the viewer, so that the viewer notices that the stepping task has ended, even
+    /// by a panic.
     fn drop(&mut self) {
         self.events = mpsc::channel().0;
         self.host.wake_viewer();

@@ -1,7 +1,8 @@
-//! The commands that the viewer sends to the runner, and the events that come back.
+//! The commands that the viewer sends to the runner (the background task that steps the universe), and the events that
+//! come back.
 //!
 //! They may travel to [another process](super::remote). A variant that never does is marked `skip`, and must come after
-//! all that do, since serde numbers the variants differently for reading if one is skipped.
+//! all that do, since serde counts a skipped variant when it writes a variant's number, but not when it reads one.
 
 use std::{borrow::Cow, path::PathBuf, sync::Arc, time::Duration};
 
@@ -19,7 +20,7 @@ use super::{
 };
 use crate::{gallery::Listing, host::Host};
 
-/// A request from the viewer to the runner, which handles commands in the order sent.
+/// A request from the viewer to the background task that steps the universe. Commands are handled in the order sent.
 #[derive(Serialize, Deserialize)]
 pub enum Command {
     ToggleRunning,
@@ -63,8 +64,8 @@ pub enum Command {
     FinishLoading,
     CancelLoading,
     FinishEditing,
-    /// The user agrees to lose the edits that are unsaved now. The agreement covers the next load, the next quit, or
-    /// the edit that is waiting for confirmation.
+    /// The user agrees to lose the edits that are unsaved now. The agreement is used up by the next load, the next
+    /// quit, or the edit that is waiting for confirmation.
     GiveUpEdits,
     /// Withdraws the user's agreement to discard unsaved edits.
     KeepEdits,
@@ -73,17 +74,19 @@ pub enum Command {
     SaveEdits(#[serde(with = "wire")] PathBuf),
     CancelSaving,
     Screenshot,
-    /// Asks a remote side whether a file exists, which comes back as [`Event::FileFound`].
+    /// Asks the remote machine whether a file exists. The answer is [`Event::FileFound`].
     FindFile(#[serde(with = "wire")] PathBuf),
-    /// Asks a remote side for a folder's contents, which come back as [`Event::Listed`].
+    /// Asks the remote machine for a folder's contents. The answer is [`Event::Listed`].
     ListFolder(#[serde(with = "wire")] Option<PathBuf>),
-    /// Stands for a command that could not be sent to a remote side, so that both sides count alike.
+    /// Takes the place of a command that could not be sent to the remote process. Both processes number the commands by
+    /// counting them, so leaving one out would put them out of step.
     Skipped,
-    /// The user is quitting by choice, so a remote universe need not be kept.
+    /// Says that the user chose to quit, so the remote process need not save its universe as it would on a lost
+    /// connection.
     Dismiss,
     Quit,
 
-    /// The viewer has shown the latest pictures, and drawing them took this much time away from the engine.
+    /// Says that the viewer has drawn the latest pictures, and how much time the drawing took away from stepping.
     #[serde(skip)]
     Shown(Duration),
     /// The window's GPU device has failed.
@@ -92,7 +95,8 @@ pub enum Command {
 }
 
 impl Command {
-    /// Whether the command is numbered. Those that a link to another process deals with by itself are not.
+    /// Whether the command adds to the count by which the viewer knows which commands have been handled. Commands that
+    /// never reach a remote process's stepping task must not.
     pub fn is_counted(&self) -> bool {
         !matches!(self, Self::Shown(_) | Self::Fault(_) | Self::FindFile(_) | Self::ListFolder(_))
     }
@@ -129,7 +133,7 @@ pub struct Paste {
 #[derive(Serialize, Deserialize)]
 pub enum Load {
     Empty,
-    /// A file of the machine that holds the universe.
+    /// A pattern file. Under `--remote`, the path is on the remote machine.
     File(#[serde(with = "wire")] PathBuf),
     /// The contents of a file, sent from the viewer's machine.
     Contents {
@@ -146,12 +150,13 @@ pub enum Load {
     Apply(Form),
     /// Moves the universe and its history to another engine.
     Engine(#[serde(with = "wire")] Engine),
-    /// A file of the viewer's machine.
+    /// A pattern file on the machine that shows the window, even under `--remote`.
     #[serde(skip)]
     LocalFile(PathBuf),
 }
 
-/// The name of a scene or a built-in pattern. Serde would try to borrow a plain `&str` from its input.
+/// The name of a scene or a built-in pattern. The alias hides the `&str` from serde's derive, which would try to borrow
+/// it from the input.
 type Name = &'static str;
 
 /// The camera and style for which the viewer wants pictures.
@@ -178,11 +183,11 @@ pub enum Framing {
 #[derive(Serialize, Deserialize)]
 pub enum Event {
     Status(Box<Status>),
-    /// Describes the runner's current work, which the viewer shows if the work takes long.
+    /// Says what the stepping task is busy with. The viewer shows the text if the work takes long.
     Busy(#[serde(with = "wire")] Option<Cow<'static, str>>),
     /// The universe has been replaced or reconfigured. The `InitialView` is `None` if the camera should stay put.
     Universe(Box<UniverseInfo>, Option<InitialView>),
-    /// `auto` has switched to this engine, on this adapter.
+    /// The `auto` engine has moved the universe to this engine. The text names the GPU adapter, if one is used.
     Engine(#[serde(with = "wire")] Engine, #[serde(with = "wire")] Option<String>),
     Located(#[serde(with = "wire")] Rect, Framing),
     Message(Message),
@@ -194,7 +199,7 @@ pub enum Event {
         generation: u64,
         population: u128,
     },
-    /// The universe is going to this generation, so the plot must drop the populations of later generations.
+    /// The universe is jumping to this generation, so the population plot must drop all later generations.
     WentTo(u64),
     /// The universe has been replaced, so analysis results and the population plot no longer apply.
     HistoryCleared,
@@ -205,21 +210,23 @@ pub enum Event {
         /// Whether every edit is now saved.
         is_complete: bool,
     },
-    /// A load or an edit would lose unsaved edits, so it is held back until the user confirms with this action.
+    /// A load or an edit is waiting because it would discard unsaved edits. The viewer asks the user, and performs this
+    /// action if they agree.
     NeedsConsent(#[serde(with = "wire")] Action),
     FileFound(#[serde(with = "wire")] PathBuf, bool),
     Listed(#[serde(with = "wire")] Result<Listing>),
-    /// The runner has stopped with this error.
+    /// The background task that steps the universe has stopped with this error.
     Failed(#[serde(with = "wire")] Error),
 
     #[serde(skip)]
     Pictures(Pictures),
     #[serde(skip)]
     Overview(Arc<Picture>),
-    /// A remote runner leaves it to the viewer to save a screenshot.
+    /// Under `--remote`, a screenshot comes as this event, so that it is saved on the machine that shows the window.
     #[serde(skip)]
     Screenshot(Screenshot),
-    /// The runner has released a failed GPU device. The window replies with a new device to share, or `None`.
+    /// The stepping task has released a failed GPU device. The window replies with a new device for both to use, or
+    /// `None`.
     #[serde(skip)]
     NeedsDevice(oneshot::Sender<Result<Option<Arc<Gpu>>>>),
 }
@@ -234,7 +241,7 @@ pub struct Message {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Status {
-    /// How many commands the runner has handled.
+    /// How many of the viewer's commands have been handled so far.
     pub commands: u64,
     /// The generation whose population was last counted. A running universe is already further on.
     pub generation: u64,
@@ -261,7 +268,7 @@ pub struct Status {
     /// How many edits have been made, undone or redone.
     pub edits: u64,
     pub comparison: Option<ComparisonStatus>,
-    /// Where a remote universe will be saved if its link is lost.
+    /// Under `--remote`, the file in which the remote process will save the universe if the connection is lost.
     #[serde(with = "wire")]
     pub rescue_file: Option<String>,
 }
@@ -270,7 +277,7 @@ pub struct Status {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ComparisonStatus {
     pub cells_checked: u64,
-    /// The region that the reference is simulating, or `None` if that is the whole universe.
+    /// The region that the CPU reference engine is simulating, or `None` if that is the whole universe.
     #[serde(with = "wire")]
     pub window: Option<Rect>,
     pub differing: u64,
@@ -293,7 +300,8 @@ pub struct UniverseInfo {
     /// The rule with its grid suffix, as a pattern file's header writes it.
     #[serde(with = "wire")]
     pub rule_field: String,
-    /// The folders to search for the rule of a pasted pattern. Those of another machine mean nothing here.
+    /// The folders to search for a pasted pattern's rule file. A remote process does not send them, since its paths
+    /// mean nothing on the viewer's machine.
     #[serde(skip)]
     pub rule_path: Vec<PathBuf>,
     #[serde(with = "wire")]
@@ -329,7 +337,7 @@ pub enum InitialView {
 pub struct Screenshot {
     pub generation: u64,
     pub frame: Frame,
-    /// The text that lets the picture be opened as a pattern.
+    /// The text to embed in the PNG, which lets gigalife read the picture back as cells.
     pub label: Option<String>,
 }
 
@@ -341,7 +349,8 @@ impl Screenshot {
 }
 
 pub struct Pictures {
-    /// How many commands the runner had handled when it made the pictures.
+    /// How many of the viewer's commands had been handled when the pictures were made, which tells the edits that they
+    /// show.
     pub commands: u64,
     pub engine: Arc<Picture>,
     /// The CPU reference's picture, while it is being compared with the engine.

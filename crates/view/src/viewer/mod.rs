@@ -56,13 +56,13 @@ use web_time::Instant;
 use crate::host::{Host, MaybeSend, Task};
 
 /// The sequence numbers of the latest edit, selection, copy and save commands. Such a command is still pending while
-/// its number exceeds the count of commands that the runner has handled.
+/// its number exceeds the count of commands that the stepping task has handled.
 #[derive(Default)]
 struct LastCommands {
     edit: u64,
     selection: u64,
     copy: u64,
-    /// The number of the pending save, which is reset to 0 when the save ends.
+    /// The sequence number of the save command that is in progress, or 0 if there is none.
     save: u64,
 }
 
@@ -71,23 +71,24 @@ pub struct Viewer {
     pub view: ViewState,
     pub editor: Editor,
     pub findings: Findings,
-    /// The status that the runner last reported.
+    /// The latest report from the background task that steps the universe.
     pub status: Status,
     pub universe: Option<UniverseInfo>,
-    /// What the runner is working on, and when it started.
+    /// What the task that steps the universe is busy with, and since when.
     busy: Option<(Cow<'static, str>, Instant)>,
     /// Why the last change to the universe's settings was refused.
     pub form_error: Option<String>,
     /// An action that is held back until the user agrees to lose unsaved edits.
     pub question: Option<Action>,
     pub message: Option<Message>,
-    /// Whether the next load must keep the current message, which says where edits were saved before that load.
+    /// Loading a universe normally clears the message on the screen. This flag keeps it, when it says where the old
+    /// universe's edits were just saved.
     message_outlasts_load: bool,
     pub requests: Vec<Request>,
-    /// After a GPU fault, the window must release its device. It then sends the runner, on this channel, a new device
-    /// for both to use, or `None` if it has none to share.
+    /// After a GPU fault, the window must release its device. It then sends the stepping task, on this channel, a new
+    /// device for both to use, or `None` if it has none to share.
     pub device_request: Option<oneshot::Sender<Result<Option<Arc<Gpu>>>>>,
-    /// The error that stopped the runner, after which the viewer must close.
+    /// The error that stopped the task that steps the universe. The viewer must then close.
     pub failure: Option<Error>,
     /// Whether the window draws on the engine's GPU device, so that pictures need not be copied to main memory.
     pub shares_device: bool,
@@ -99,7 +100,7 @@ pub struct Viewer {
     shows_activity: bool,
     recording: Option<Recording>,
     has_new_pictures: bool,
-    /// The picture request that was last sent to the runner.
+    /// The camera and style for which pictures were last requested, kept so that only changes are sent.
     request: Option<ViewRequest>,
     last: LastCommands,
     /// Whether a paste is waiting for a copy to finish, and whether quitting is waiting for a save or a recording.
@@ -140,7 +141,7 @@ impl Viewer {
         }
     }
 
-    /// Starts the runner as a background task, which first calls `load` for the universe.
+    /// Makes a viewer, and starts the background task that steps its universe. That task first calls `load`.
     pub fn start(
         host: Arc<dyn Host>,
         style: Style,
@@ -156,7 +157,8 @@ impl Viewer {
         Self::new(host, style, own_end)
     }
 
-    /// Makes a viewer and a runner that is not started, for a caller that gives the runner its turns itself.
+    /// Makes a viewer and the `Runner` that steps its universe, with no background task. The caller ticks the runner
+    /// itself, as tests do.
     pub async fn with_runner(
         host: Arc<dyn Host>,
         style: Style,
@@ -168,8 +170,8 @@ impl Viewer {
         Ok((Self::new(host, style, own_end), Runner::new(runner_end, universe, timeline, options).await))
     }
 
-    /// Returns a function that tells the runner to rescue unsaved edits and quit, for a caller that cannot drop the
-    /// viewer. The function returns false once the runner has ended.
+    /// Returns a function that tells the stepping task to write any unsaved edits to files and quit, for a caller that
+    /// cannot drop the viewer. The function returns false once that task has ended.
     pub fn quit_handle(&self) -> impl Fn() -> bool + use<> {
         self.link.quit_handle()
     }
@@ -178,8 +180,8 @@ impl Viewer {
     pub fn act(&mut self, action: Action) {
         let moves_something = self.editor.is_dragging() || self.editor.floating.is_some();
         self.needs_redraw |= moves_something || !matches!(action, Action::Point(_));
-        // If this action always discards unsaved edits, ask the user now. Only the runner can tell whether any other
-        // action would discard them, so the runner raises that question later.
+        // If this action always discards unsaved edits, ask the user now. For any other action only the stepping task,
+        // which holds the history of edits, can tell, so it raises the question later.
         if action.loses_edits() && self.has_unsaved_edits() {
             self.drop_question();
             self.question = Some(action);
@@ -189,13 +191,13 @@ impl Viewer {
         self.pass_on_requests();
     }
 
-    /// Whether any edit is unsaved, including edits that the runner has not applied yet.
+    /// Whether any edit is unsaved, including edits that have been sent to the stepping task but not yet applied.
     pub fn has_unsaved_edits(&self) -> bool {
         !self.status.unsaved.is_empty() || self.status.commands < self.last.edit
     }
 
-    /// Whether anything would be lost if the process ended without dropping the viewer. That is always so for a remote
-    /// universe, since the user must be told where it was saved.
+    /// Whether anything would be lost if the process ended without dropping the viewer. That is always so under
+    /// `--remote`, since the remote process may save the universe on exit, and the user must be told where.
     pub fn has_unsaved_work(&self) -> bool {
         self.is_remote || self.has_unsaved_edits() || self.last.save != 0 || self.recording.is_some()
     }

@@ -30,7 +30,7 @@ pub struct Floating {
     handle: Point,
     /// The pattern's fixed offset, once it has stopped following the pointer.
     pub pinned: Option<Point>,
-    /// How many steps the pattern has been advanced from `first_phase`, a copy of its cells from before the first step.
+    /// How many steps the pattern being pasted has been advanced. `first_phase` holds its cells from before the first.
     steps: u64,
     first_phase: Option<Tiles>,
 }
@@ -69,7 +69,7 @@ fn nothing_floats() -> Error {
 }
 
 impl Viewer {
-    /// The offset from the floating pattern's coordinates to the universe's.
+    /// The offset from the coordinates of the pattern being pasted to the universe's.
     pub fn floating_offset(&self) -> Option<Point> {
         let (floating, camera) = (self.editor.floating.as_ref()?, &self.view.camera);
         let pointer = camera.position_at(self.editor.pointer.unwrap_or(camera.middle()));
@@ -93,7 +93,8 @@ impl Viewer {
         Placement::Fixed.fitting_offset(Some(rect), self.view.camera.topology().limits(), &mut Vec::new()).map(drop)
     }
 
-    /// Parses pasted text. If that fails, it may name the universe's own rule file, which need not be on this machine.
+    /// Parses pasted text as a pattern. If its rule is not found, the text is parsed again with the current rule's file
+    /// appended, since under `--remote` that file may exist only on the other machine.
     pub(super) fn read_paste(&self, text: &str) -> Result<Pattern> {
         let rule_path = self.universe.as_ref().map_or(&[][..], |universe| &universe.rule_path);
         let rule = self.rule();
@@ -155,7 +156,7 @@ impl Viewer {
             )));
         }
         let alone = pattern_of(cells.clone(), self.rule(), Topology::UNBOUNDED, self.status.generation % 2);
-        // This never waits, since the cells are stepped on the CPU.
+        // Blocking is safe here: the cells are stepped on the CPU, so the future never waits for a GPU.
         let cells = gigalife_sim::block_on(advanced(alone, steps))?;
         let rect = cells.bounds().ok_or_else(|| Error::invalid("the pattern has no cell left in its next phase"))?;
         Ok((cells, rect))

@@ -1,4 +1,5 @@
-//! Performs each action, either by changing the viewer's own state or by sending a command to the runner.
+//! Performs each action, either by changing the viewer's own state or by sending a command to the background task that
+//! steps the universe.
 
 use gigalife_core::{Error, Point, Rect, Result, geometry::off_the_plane};
 use gigalife_sim::{

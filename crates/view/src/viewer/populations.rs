@@ -38,7 +38,8 @@ impl PopulationPlot {
     /// Keeps the first and last samples, and the minimum and maximum of each interval, so that no peak is lost.
     fn thin_out(&mut self) {
         // An interval spans at most half a column of the plot, so samples kept from adjacent intervals are close enough
-        // to be joined by a line. Its length is a power of two, so it nests in the intervals of later thinnings.
+        // to be joined by a line. Its length is a power of two, so that the longer intervals of a later call each cover
+        // whole intervals of this one.
         let interval = (self.span() / (4 * COLUMNS)).next_power_of_two();
         let extremes = self
             .counts

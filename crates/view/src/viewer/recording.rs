@@ -58,7 +58,8 @@ impl Viewer {
     pub(super) fn record_frame(&mut self) {
         let Some(Recording { frames: Some(frames), last_frame, .. }) = &mut self.recording else { return };
         let (view, now) = (&self.view, self.host.now());
-        // Record only pictures that are in main memory. The runner sends those once it has learnt of the recording.
+        // The encoder cannot read a picture that is on the GPU, so skip those. Pictures come in main memory once the
+        // stepping task has learnt of the recording.
         if view.layers.detail.as_ref().is_some_and(|picture| matches!(picture.pixels, Pixels::Host(_))) {
             let delay = last_frame.replace(now).map_or(Duration::ZERO, |last| now - last);
             let frame = RecordedFrame { delay, layers: view.layers.clone(), camera: view.camera, style: view.style };

@@ -9,7 +9,7 @@ pub fn reduced(state: u8, from: Option<Rule>, to: Rule) -> u8 {
         _ if u16::from(state) < to.states() => state,
         // Under rules such as LifeHistory the odd states are alive, and the rest of a state is only annotation.
         _ if from.and_then(Rule::without_marks).is_some() => state % 2,
-        // In these families the higher states are dying cells, which become dead.
+        // Under Generations and Larger than Life rules the higher states are dying cells, so they become dead.
         Some(Family::Generations(_) | Family::LongRange(_)) => 0,
         _ => (to.states() - 1) as u8,
     }

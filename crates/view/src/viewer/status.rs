@@ -10,7 +10,7 @@ use web_time::Instant;
 
 use super::{Viewer, messages::ComparisonStatus, runner::step_exponent};
 
-/// The window mentions the runner's work only when it has lasted this long.
+/// A caption says what the stepping task is busy with only once the work has lasted this long.
 const BUSY_DELAY: Duration = Duration::from_millis(400);
 
 pub fn describe_box(rect: Rect) -> String {
@@ -75,7 +75,7 @@ impl Viewer {
         Some(format!("Paste: {} | phase {} | {}", describe_box(place), grouped(phase), self.editor.paste_mode.name()))
     }
 
-    /// The time at which the runner's current work will have lasted long enough to be shown.
+    /// The time at which the stepping task's current work will have lasted long enough to get a caption.
     pub fn activity_shows_at(&self) -> Option<Instant> {
         self.busy.as_ref().map(|(_, since)| *since + BUSY_DELAY)
     }

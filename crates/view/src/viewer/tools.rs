@@ -19,7 +19,8 @@ pub struct Editor {
     pub selection: Option<Rect>,
     pub floating: Option<Floating>,
     pub paste_mode: PasteMode,
-    /// Cells that the pen has crossed but no picture shows yet, each with the number of the command that drew it.
+    /// Cells that the pen has drawn but that no picture from the engine shows yet. Each has its command's sequence
+    /// number, which tells when a picture includes it.
     pub pending_cells: Vec<(u64, Point)>,
     drag: Option<Drag>,
 }
@@ -136,15 +137,16 @@ impl Viewer {
             Some(Drag::Panning) => self.view.pan([0, 1].map(|axis| (before[axis] - pixel[axis]) as f64)),
             Some(Drag::Drawing { last }) => {
                 let from = std::mem::replace(last, position);
-                // Skip this segment of the stroke if the camera has zoomed or jumped since the last one.
+                // Skip this segment of the stroke if the camera has zoomed or jumped since the last one, or it would
+                // draw a line that the pointer never traced.
                 if from != position && from == camera.position_at(before) && camera.level() == 0 {
                     self.send(Command::Stroke(line(from, position).filter_map(|at| camera.cell_at(at)).collect()));
                     self.editor.pending_cells.extend(line(from, position).map(|at| (self.link.sent, at)));
                 }
             }
             Some(Drag::Selecting { anchor }) => {
-                // A torus is drawn as repeats of the grid. The drag may have begun in any repeat, so shift it onto the
-                // grid.
+                // A torus is drawn as repeats of the grid. The drag may have begun in any repeat, so shift the
+                // selection onto the grid itself.
                 let home = camera.cell_at(*anchor).unwrap_or(*anchor);
                 let dragged =
                     Rect::cell(*anchor).union(Rect::cell(position)).moved(home.x - anchor.x, home.y - anchor.y);

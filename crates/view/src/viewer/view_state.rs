@@ -27,7 +27,7 @@ pub struct ViewState {
     pub camera: Camera,
     target: Camera,
     viewport: [u32; 2],
-    /// How to frame a new universe, which is kept until the viewport has a size.
+    /// What the camera should first show of a new universe. This waits here until the viewport has a size.
     initial_view: Option<InitialView>,
     has_universe: bool,
     /// The rectangle to keep fitted when the viewport is resized. Moving the camera by hand clears it.
@@ -102,7 +102,8 @@ impl ViewState {
         self.viewport
     }
 
-    /// The pictures to draw, each with its left pixel column: the engine's, then the reference's during a comparison.
+    /// The pictures to draw, each with its left pixel column: the engine's, and then the CPU reference's if the two are
+    /// being compared.
     pub fn panes(&self) -> Vec<(u32, &Layers)> {
         let second = (self.viewport[0].saturating_sub(self.camera.size()[0]), &self.reference_layers);
         [(0, &self.layers)].into_iter().chain(self.is_comparing.then_some(second)).collect()
@@ -190,7 +191,8 @@ impl ViewState {
 }
 
 impl ViewState {
-    /// Returns the camera's target for the user to move, and stops following and fitting the pattern.
+    /// Returns the camera position that the animation is heading for, so that a user's action can move it. The camera
+    /// stops following the pattern and keeping it fitted.
     pub fn steer(&mut self) -> &mut Camera {
         self.fitted = None;
         if std::mem::take(&mut self.is_following) {
@@ -206,7 +208,8 @@ impl ViewState {
 
     pub fn zoom(&mut self, factor: f64, pixel: Option<Pixel>) {
         let (scale, mut from_here) = (self.steer().scale() * factor, self.camera);
-        // Zoom from the displayed camera, so that the cell under the pointer stays put even during an animation.
+        // Zoom from the camera as it is on the screen, and not from where its animation will end, so that the cell
+        // under the pointer stays put.
         from_here.zoom_to(scale, pixel.unwrap_or(self.camera.middle()));
         self.target = from_here;
     }

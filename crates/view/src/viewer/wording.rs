@@ -1,4 +1,4 @@
-//! What the viewer calls the settings that errors and notes mention.
+//! Words the library's errors and notes for the viewer, by naming each setting as the viewer's user knows it.
 
 use gigalife_core::{Message, Setting};
 

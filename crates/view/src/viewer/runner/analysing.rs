@@ -28,7 +28,7 @@ use crate::{
 const IDENTIFYING_CAP: u64 = 100_000;
 const SETTLING_CAP: u64 = 1_000_000;
 
-/// The state shared between a background analysis and the runner.
+/// The progress of a background analysis, and the flag that cancels it, shared with the task that started it.
 struct SharedProgress {
     is_cancelled: AtomicBool,
     latest: Mutex<Progress>,
@@ -218,7 +218,8 @@ impl Runner {
         self.fault.take().map_or(Ok(()), Err)
     }
 
-    /// Jumps to the settled cells that the census computed, if running the universe would reach the same cells.
+    /// A census of settled ash runs a copy of the universe ahead. This moves the universe to that copy's cells and
+    /// generation, unless edits mean that running would not reach the same cells.
     async fn catch_up_with(&mut self, report: &CensusReport, cells: &Snapshot) -> Result<()> {
         let generation = report.census.generation;
         if report.edits != self.edits || self.timeline.next_edit().is_some() || self.universe.generation() >= generation

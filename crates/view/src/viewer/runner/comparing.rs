@@ -10,10 +10,11 @@ use gigalife_sim::{
 use super::Runner;
 use crate::viewer::messages::{ComparisonStatus, ViewRequest};
 
-/// The most generations between two comparisons, which is the depth of an engine's deepest pass.
+/// The most generations between two comparisons with the reference. It is the most that an engine steps in one batch.
 const LONGEST_INTERVAL: u64 = 24;
 
-/// Up to this speed every generation is compared, so a wrong cell is caught before the error spreads or dies out.
+/// Up to this speed, in generations a second, every generation is compared, so a wrong cell is caught before the error
+/// spreads or dies out.
 const FASTEST_EXACT: u64 = 60;
 
 /// The reference is too slow to follow a jump of more generations than this, so it restarts where the jump lands.
@@ -58,8 +59,8 @@ impl Comparer {
         Ok(self.follower.insert(follower))
     }
 
-    /// Makes a picture of the CPU reference's cells, with the same contrast as the engine's picture in `beside`. Given
-    /// a `look`, it first counts the cells in that area afresh, and otherwise it reuses the previous counts.
+    /// Makes a picture of the CPU reference's cells, with the same contrast as the engine's picture in `beside`. If
+    /// `look` names an area, the cells there are counted afresh. Otherwise the previous picture's counts are reused.
     pub async fn picture(
         &mut self,
         universe: &Universe,
@@ -82,7 +83,8 @@ impl Comparer {
 }
 
 impl Runner {
-    /// Prepares the reference for the next step, and returns how many generations that step may take.
+    /// Prepares the CPU reference for the next step, and returns how many generations may pass before the next
+    /// comparison.
     pub(super) async fn limit_for_comparing(&mut self, limit: u64) -> Result<u64> {
         self.universe.set_compared(self.comparer.is_some() || self.check.is_some()).await;
         let jump = self.destination() - self.universe.generation();

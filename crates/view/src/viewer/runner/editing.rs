@@ -185,7 +185,8 @@ mod tests {
     };
     use crate::{host::NativeHost, viewer::link};
 
-    /// An engine wrapper that counts the occupied rectangles that it lists, to detect work over the whole universe.
+    /// An engine wrapper that counts the rectangles of occupied cells that the engine is asked to list. A test uses the
+    /// count to notice a small edit that scans the whole universe.
     struct Counting(TiledEngine, Arc<AtomicUsize>);
 
     impl Cells for Counting {

@@ -118,7 +118,8 @@ impl Runner {
         let frame = Frame::of(&layers, &request.camera, request.style);
         let label = frame.view_label(&self.universe, &request.camera, request.style.colouring).await?;
         let screenshot = Screenshot { generation: self.universe.generation(), frame, label };
-        // Only a remote universe is in safekeeping, and its screenshots belong on the viewer's machine.
+        // `safekeeping` is set only under `--remote`. The screenshot is then sent to the viewer, to be saved on the
+        // user's own machine.
         match self.safekeeping {
             Some(_) => self.link.send(Event::Screenshot(screenshot)),
             None => self.show_message(screenshot.save(&*self.host)?),

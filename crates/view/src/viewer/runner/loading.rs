@@ -31,7 +31,8 @@ enum Purpose {
     },
     Scene(&'static Scene),
     Soup(Form),
-    /// For `Apply` and `Move` the new universe is built empty, and then takes over the current cells.
+    /// The user has changed the rule or the grid. As for `Move`, which changes the engine, the new universe is built
+    /// empty and then takes over the current cells.
     Apply {
         form: Form,
         /// Whether the new rule has at least as many states as the current one.
@@ -169,7 +170,8 @@ impl Runner {
         cancelled.retain_mut(|task| !task.is_finished());
         let is_finished = job.as_mut().is_some_and(|job| job.task.is_finished());
         let Some(job) = self.loading.job.as_ref().filter(|_| is_finished) else { return Ok(()) };
-        // If the universe is jumping to a generation, a new rule must wait and apply to that generation's cells.
+        // If the universe is still jumping to a generation, a change of rule or grid waits, so that it applies to the
+        // cells of the generation that the user asked for.
         if job.has_asked || matches!(job.purpose, Purpose::Apply { .. }) && self.seeking.is_some() {
             return Ok(());
         }
@@ -255,8 +257,9 @@ impl Runner {
         let new = if empty.topology() == self.universe.topology() && from.states() == to.states() {
             empty.with_cells_of(&self.universe).await?
         } else {
-            // The grid or the number of states differs, so copy the cells through a pattern into another new universe.
-            // Build it on the empty universe's device, which already has the kernel compiled.
+            // The grid or the number of states differs, so the cells cannot be copied directly. Convert them to a
+            // `Pattern`, and build a second universe from that, on the first one's GPU device, which already has the
+            // kernel compiled.
             let device = empty.queue().map(|queue| queue.gpu.clone()).or(empty.settings().device.clone());
             let builder = Universe::builder()
                 .rule(to)
@@ -309,7 +312,7 @@ impl Runner {
         }
     }
 
-    /// Tells the viewer if `auto` has switched to another engine, or has added a note.
+    /// Tells the viewer if `auto` has moved the universe to another engine, and shows any new note for the user.
     pub(super) fn announce_engine(&mut self) {
         if std::mem::replace(&mut self.engine, self.universe.engine()) != self.engine {
             self.link.send(Event::Engine(self.engine, self.universe.adapter()));

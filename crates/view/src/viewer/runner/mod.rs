@@ -50,7 +50,8 @@ use super::{
 };
 use crate::{gallery::Scene, host::Host, viewer::wording::worded};
 
-/// The limits on the history kept for undo and stepping back. A snapshot above `largest_copy` would stall the display.
+/// The limits on the history kept for undo and stepping back. A universe of more than `largest_copy` cells gets no
+/// snapshots, since copying it would stall the display.
 const TIMELINE_BUDGET: Budget = Budget { bytes: 768 << 20, largest_copy: 1 << 28 };
 
 /// How the viewer starts out on its first universe.
@@ -64,7 +65,7 @@ pub struct StartOptions {
     /// The density of the initial soup, for the settings form.
     pub density: Option<f64>,
     pub seed: Option<u64>,
-    /// This is set if the viewer is in another process.
+    /// Under `--remote`, what is needed to save the universe if the connection to the viewer is lost.
     pub safekeeping: Option<Safekeeping>,
 }
 
@@ -102,7 +103,7 @@ pub struct Runner {
     /// When the runner first stepped this universe.
     first_step: Option<Instant>,
     started: Instant,
-    /// The generation from which the current jump, or series of jumps, set out.
+    /// The generation at which the current jump to another generation began. In a series of jumps, it is the first's.
     jumped_from: u64,
     /// Whether the user has chosen to quit.
     is_dismissed: bool,
@@ -114,7 +115,7 @@ pub struct Runner {
     /// The status that was last sent to the viewer.
     status: Status,
     engine: Engine,
-    /// How many of the universe's notes the user has already seen.
+    /// How many of the universe's notes (remarks for the user, such as why an engine was chosen) have been shown.
     notes_shown: usize,
     link: RunnerEnd,
 }
@@ -136,7 +137,8 @@ pub async fn run(mut link: RunnerEnd, rescue: Rescue, load: impl AsyncFnOnce() -
     // Catch a panic, so that unsaved edits are still rescued. The viewer then notices that the runner has gone.
     let ending = AssertUnwindSafe(runner.work_until_quit()).catch_unwind().await;
     let has_failed = !matches!(ending, Ok(Ok(())));
-    // The cells of an engine that has failed cannot be trusted.
+    // Under `--remote`, save the whole universe unless the engine has failed, in which case its cells cannot be
+    // trusted.
     if !has_failed && runner.fault.is_none() {
         runner.keep_safe(&rescue.folders).await.into_iter().for_each(rescue.report);
     }
@@ -226,7 +228,7 @@ impl Runner {
                 self.pacer.set_running(false);
             }
             self.report(error);
-            // Run again at once, to show the generation at which the error stopped the universe.
+            // Ask to be called again at once, to draw the generation at which the error stopped the universe.
             Some(now)
         });
         if more_work.is_none_or(|at| at > now) {
@@ -300,7 +302,7 @@ impl Runner {
             Command::CancelSaving => {}
             Command::Screenshot => self.screenshot().await?,
             Command::Fault(error) => self.fault = Some(error),
-            // A link to another process answers the questions about files itself.
+            // File queries are sent only under `--remote`, where the server answers them before they get here.
             Command::FindFile(_) | Command::ListFolder(_) | Command::Skipped => {}
             Command::Dismiss => self.is_dismissed = true,
             Command::Quit => self.has_quit = true,
@@ -323,7 +325,8 @@ impl Runner {
         }
     }
 
-    /// Invalidates the pictures and the comparison when the cells change other than by stepping.
+    /// Invalidates the pictures, and restarts any comparison with the CPU reference. Call this when the cells change
+    /// other than by stepping.
     fn cells_replaced(&mut self) {
         self.pictures.cells_changed();
         self.comparer.iter_mut().for_each(Comparer::restart);

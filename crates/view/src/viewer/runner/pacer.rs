@@ -16,17 +16,17 @@ const MOST_STEPS: u64 = 60;
 /// at which HashLife would overflow the 64-bit generation counter within a second.
 const STEP_EXPONENTS: RangeInclusive<u32> = 10..=56;
 
-/// The base-2 logarithm of the generations in a step, if this is one of HashLife's doubling speeds.
+/// If `speed` is one of the very high speeds that only HashLife has, returns log2 of the generations in each step.
 pub fn step_exponent(speed: u64) -> Option<u32> {
     (speed / MOST_STEPS).checked_ilog2().filter(|power| STEP_EXPONENTS.contains(power))
 }
 
-/// How many of the engine's full passes are requested at a time when running as fast as possible.
+/// At unlimited speed, the engine is asked for this many of its full batches of generations at a time.
 const FLAT_OUT_STRIDES: u64 = 1 << 14;
 
 pub struct Pacer {
     pub is_running: bool,
-    /// An index into the ordinary speeds followed by HashLife's doubling speeds.
+    /// The selected speed, as an index into `SPEEDS` followed by the higher speeds that only HashLife has.
     speed: usize,
     has_doubling_speeds: bool,
     backlog: f64,
@@ -72,7 +72,8 @@ impl Pacer {
     pub fn change_speed(&mut self, steps: i32) {
         let fastest = if self.has_doubling_speeds { Self::speeds().count() - 1 } else { SPEEDS.len() };
         self.speed = self.speed.saturating_add_signed(steps as isize).min(fastest);
-        // Drop the backlog from a much higher speed, which would appear as a jump at the new speed.
+        // Drop generations that were still owed at a much higher speed, or the universe would leap ahead at the new
+        // one.
         self.backlog = self.backlog.min(self.speed().map_or(0.0, |speed| Self::step_at(speed, 1) as f64));
         self.measuring = None;
     }
@@ -87,15 +88,15 @@ impl Pacer {
         (speed / MOST_STEPS).max(if speed >= 2 * quantum { quantum } else { 1 })
     }
 
-    /// The generations to advance by now, in whole steps. A large backlog is rounded down to a multiple of `stride`,
-    /// the generations in one full pass of the engine, because passes of equal length let it keep skipping settled
-    /// tiles.
+    /// Returns how many generations are due by `now`, in whole steps. A large number is rounded down to a multiple of
+    /// `stride`, the generations in one of the engine's full batches, because the engine can skip settled tiles only
+    /// while its batches are of equal length.
     pub fn due(&mut self, now: Instant, quantum: u64, stride: u64) -> u64 {
         let elapsed = now.saturating_duration_since(self.last_tick.replace(now).unwrap_or(now));
         self.measuring.get_or_insert((now, 0));
         let Some(speed) = self.speed() else { return FLAT_OUT_STRIDES * stride };
-        // Cap the backlog at one second's worth of generations. That lets a slow engine compute many generations in
-        // each pass, but stops it from falling ever further behind.
+        // Cap the generations owed at one second's worth. That lets a slow engine take many generations in each batch,
+        // but stops it from falling ever further behind.
         self.backlog = (self.backlog + elapsed.as_secs_f64() * speed as f64).min(speed as f64 + 0.5);
         let (backlog, step) = (self.backlog as u64, Self::step_at(speed, quantum));
         if step_exponent(speed).is_some() {

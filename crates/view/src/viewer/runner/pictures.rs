@@ -10,7 +10,8 @@ use web_time::Instant;
 use super::Runner;
 use crate::viewer::messages::{Event, Framing, Pictures, ViewRequest};
 
-/// An engine running at full load steps for this many times as long as a picture takes to make.
+/// When the engine cannot keep up, it steps between two pictures for this many times as long as a picture takes to
+/// make, so that drawing does not starve it.
 const STEPPING_PER_PICTURE: f64 = 1.5;
 
 /// Between two overviews, the engine steps for this many times as long as an overview takes to make. The overview is a
@@ -18,8 +19,8 @@ const STEPPING_PER_PICTURE: f64 = 1.5;
 const STEPPING_PER_OVERVIEW: u32 = 24;
 const OVERVIEW_INTERVAL: Duration = Duration::from_millis(500);
 
-/// After an edit, the minimap's overview waits for as long as it takes to make, up to this limit, in case another edit
-/// follows.
+/// After an edit, redrawing the minimap is delayed in case another edit follows. The delay is the time that the last
+/// redraw took, up to this limit.
 const LONGEST_OVERVIEW_DELAY: Duration = Duration::from_secs(1);
 
 /// The overview's resolution, in blocks of cells along a side.
@@ -28,20 +29,20 @@ const OVERVIEW_SIDE: u64 = 512;
 /// The time between population counts while no picture is shown, as with drawing off or in a hidden window.
 const COUNT_INTERVAL: Duration = Duration::from_millis(250);
 
-/// The least and most time by which one picture advances the gradual adjustment of the contrast. The upper bound
-/// applies only while the universe is paused.
+/// The contrast adapts gradually, by the time since the last picture. These are the least and the most time that one
+/// picture counts for. The upper bound applies only while the universe is paused.
 const ADJUSTMENT: [Duration; 2] = [Duration::from_millis(2), Duration::from_millis(50)];
 
 #[derive(Default)]
 pub struct PictureMaker {
     request: Option<ViewRequest>,
-    /// The request for which the last picture was made.
+    /// The camera and style with which the last picture was made.
     last_request: Option<ViewRequest>,
     detail: Observer,
     overview: Observer,
     /// The generation that was last counted, and its population.
     pub population: Option<(u64, Option<u128>)>,
-    /// These flags say whether the population, the picture and the overview are up to date with the cells.
+    /// These three flags say whether the population, the main picture and the minimap are up to date with the cells.
     has_population: bool,
     has_detail: bool,
     has_overview: bool,
@@ -50,14 +51,16 @@ pub struct PictureMaker {
     last_update: Option<Instant>,
     last_picture: Option<Instant>,
     next_overview: Option<Instant>,
-    /// The time that the last picture, window frame and overview each took away from stepping.
+    /// How long the stepping was held up by making the last picture. The next two fields say the same of drawing the
+    /// window and of making the minimap.
     pub picture_cost: Duration,
     frame_cost: Duration,
     overview_cost: Duration,
 }
 
 impl PictureMaker {
-    /// Records the viewer's request, ignoring a camera for another topology, which belongs to the previous universe.
+    /// Records the camera and style for which the viewer wants pictures. A camera on a different grid is ignored, since
+    /// it is left over from the previous universe.
     pub fn set_request(&mut self, request: ViewRequest, topology: Topology) {
         let before = self.request.take();
         self.has_population &= !request.is_following || before.is_some_and(|before| before.is_following);
@@ -77,7 +80,7 @@ impl PictureMaker {
         self.request.filter(|request| request.is_drawing)
     }
 
-    /// The cells in view.
+    /// The rectangle of cells that the viewer's camera shows.
     pub fn view(&self) -> Option<Rect> {
         self.request.map(|request| request.camera.cells())
     }
@@ -88,7 +91,8 @@ impl PictureMaker {
         self.has_overview = false;
     }
 
-    /// Forgets the previous universe's pictures. The viewer's request is kept only if the camera stays put.
+    /// Forgets the previous universe's pictures. The camera and style that the viewer asked for are kept only with
+    /// `keeps_view`.
     pub fn restart(&mut self, keeps_view: bool) {
         *self =
             Self { request: self.request.filter(|_| keeps_view), awaits_frame: self.awaits_frame, ..Self::default() };
@@ -114,11 +118,13 @@ impl Runner {
         let (started, pictures) = (self.host.now(), &mut self.pictures);
         let request = pictures.drawing().filter(|_| !pictures.awaits_frame);
         let is_update_due = match request {
-            // Make the picture slightly early if stepping once more would miss its due time by a wider margin.
+            // Stepping once more takes about `FLIGHT_TIME`. If the picture is due in less than half of that, making it
+            // early is closer to its due time than making it late.
             Some(_) => has_time || pictures.time_to_spare(now) < FLIGHT_TIME / 2,
             None => is_idle || pictures.last_update.is_none_or(|last| now >= last + COUNT_INTERVAL),
         };
-        // A step yields the population at no cost, but after an edit the engine may have to count the whole universe.
+        // Stepping counts the population as it goes, but after an edit the engine may have to scan the whole universe
+        // for it.
         let is_stepped = self.universe.was_stepped();
         let counts = !pictures.has_population && is_stepped && is_update_due;
 
@@ -140,8 +146,8 @@ impl Runner {
             self.pictures.picture_cost = self.host.now() - started;
         }
         if counts || looks || recolours {
-            // While the universe runs, there is always another picture of the view to make, so the runner never gets to
-            // the minimap's overview at the end of this function. Update the overview here instead.
+            // While the universe runs, there is always another picture of the view to make, so the minimap's update at
+            // the end of this function is never reached. Update the minimap here instead.
             if request.is_some() && !is_idle {
                 self.publish_status(now);
                 self.show_overview(request, now, is_idle).await?;
@@ -170,7 +176,8 @@ impl Runner {
     async fn send_pictures(&mut self, request: ViewRequest, looks: bool, now: Instant) -> Result<()> {
         self.link.set_busy(Some("Drawing"));
         let (pictures, universe) = (&mut self.pictures, &self.universe);
-        // `Area::around` should always find an area, since the camera's centre is always on the grid.
+        // The fallback should never be needed: `Area::around` fails only if the camera sees none of the grid, and the
+        // camera's centre is always on it.
         let area = Area::around(&request.camera).unwrap_or(Area::whole(universe.topology(), request.camera.cells(), 1));
         let look = Look::at(universe, area, request.style);
         if looks {
@@ -198,7 +205,8 @@ impl Runner {
         Ok(())
     }
 
-    /// Updates the minimap's overview, and the population after an edit. Both are slow scans, so they come last.
+    /// Redraws the minimap, and recounts the population after an edit. Both scan the whole universe, so they are done
+    /// only after more urgent work.
     async fn show_overview(&mut self, request: Option<ViewRequest>, now: Instant, is_idle: bool) -> Result<bool> {
         let (started, pictures) = (self.host.now(), &mut self.pictures);
         if is_idle && !pictures.has_overview {
@@ -207,7 +215,7 @@ impl Runner {
         }
         let is_due = pictures.next_overview.is_none_or(|due| now >= due);
         let request = request.filter(|_| !pictures.has_overview && is_due);
-        // Count the population together with the overview, or at once if the window is hidden and gets no overview.
+        // Count the population when the minimap is redrawn, or at once if the window is hidden and so needs no minimap.
         let counts = !pictures.has_population && is_idle && (request.is_some() || pictures.next_overview().is_none());
         if counts {
             self.count().await?;
@@ -247,8 +255,8 @@ impl Runner {
     /// Makes a picture of the current view in main memory, for a screenshot.
     pub(super) async fn screenshot_picture(&mut self) -> Result<Option<(ViewRequest, Picture)>> {
         let Some(request) = self.pictures.request else { return Ok(None) };
-        // A screenshot updates the counts behind the viewer's picture, but sends the viewer nothing. Mark that picture
-        // as stale, so that a viewer that is waiting for one still gets it.
+        // The screenshot shares its cell counts with the viewer's next picture, but sends the viewer nothing. Mark that
+        // picture as still to be made, or a viewer that is waiting for it would never get it.
         self.pictures.has_detail = false;
         let detail = &mut self.pictures.detail;
         if let Some(area) = Area::around(&request.camera) {

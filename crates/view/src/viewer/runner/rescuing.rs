@@ -9,7 +9,8 @@ use gigalife_sim::Universe;
 use super::Runner;
 use crate::host::IfExists;
 
-/// With more occupied cells than this, only the edits are rescued, to avoid an unrequested file of many megabytes.
+/// If a copy of the universe would store more cells than this, only the edited cells are saved on exit, to avoid an
+/// unrequested file of many megabytes.
 const LARGEST_RESCUED: u128 = 1 << 24;
 
 /// The time allowed for replaying to all the edited generations, since a process that got a signal must exit soon.
@@ -41,8 +42,8 @@ impl Runner {
     /// Saves one generation's edits, and returns a description of where they went.
     async fn rescue_generation(&self, generation: u64, has_arrived: bool, folders: &[PathBuf]) -> Result<String> {
         let is_small = has_arrived && self.universe.occupied_area(Rect::PLANE).await <= LARGEST_RESCUED;
-        // A change of rule or grid folds earlier edits into the starting cells. Those edits can then be rescued only by
-        // saving the whole universe.
+        // After a change of rule or grid, earlier edits are part of the starting cells and have no record of their own.
+        // They can then be saved only by saving the whole universe.
         let is_merged = self.timeline.is_start_edited && generation == self.timeline.start();
         if is_small || is_merged && has_arrived {
             match self.save_in(folders, &self.universe, is_small).await {

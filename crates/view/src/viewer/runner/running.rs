@@ -10,8 +10,8 @@ use web_time::Instant;
 
 use super::Runner;
 
-/// A check against the CPU reference runs for this many generations. That is two of an engine's longest passes, so the
-/// second pass tests the skipping of settled tiles.
+/// A check against the CPU reference runs for this many generations. That is two of an engine's longest batches.
+/// Settled tiles are skipped only from the second batch on, so skipping is tested too.
 const CHECKED_GENERATIONS: u64 = 48;
 
 /// A universe of up to this many cells is checked in full, which takes the CPU reference a fraction of a second.
@@ -20,7 +20,8 @@ const LARGEST_WHOLE_CHECK: u128 = 1 << 20;
 /// Oscillators of periods 2 and 3 look unchanged after this many generations.
 const COMMON_PERIOD: u64 = 6;
 
-/// The first part of a replay is hidden for this long, so that stepping back does not flicker.
+/// Stepping back restores an earlier snapshot and runs forward again. Those generations are not drawn for this long, so
+/// that the display does not flicker.
 const HIDDEN_REPLAY: Duration = Duration::from_millis(500);
 
 /// The stepping time between snapshots, which is also about the longest that stepping back takes.
@@ -35,20 +36,21 @@ const ANALYSIS_POLL: Duration = Duration::from_millis(100);
 /// Even with no picture due, stepping pauses this often to update the clock and take snapshots.
 const LONGEST_SLICE: Duration = Duration::from_millis(100);
 
-/// The generations in a shortened GPU pass, which is half a full pass. It keeps about 80% of the speed, where a quarter
-/// of a full pass would keep just over 50%.
+/// A GPU normally steps 24 generations in a batch (a pass). When that is too slow for smooth motion it steps this many,
+/// which keeps about 80% of the speed. A pass of 6 would keep just over 50%.
 const SHORT_PASS: u64 = 12;
 
-/// Passes are shortened when a full pass takes longer than `SLOW_PASS[0]`, and restored below `SLOW_PASS[1]`.
+/// The engine's batches of generations are shortened when a full one takes longer than the first duration, and restored
+/// when it would take less than the second.
 const SLOW_PASS: [Duration; 2] = [Duration::from_millis(200), Duration::from_millis(40)];
 
-/// Decides whether passes are so slow that shorter passes would give smoother motion.
+/// Times the engine's passes (batches of generations), and decides whether shorter ones would give smoother motion.
 #[derive(Default)]
 pub struct PassTimes {
-    /// Recent estimates of a full pass's time. Their minimum is used, because after a change in the generations per
-    /// pass, the first pass steps every tile and is unusually slow.
+    /// Recent estimates of the time for a full batch of generations. Their minimum is used, because the first batch
+    /// after a change of length steps every tile, and is unusually slow.
     recent: [Duration; 3],
-    /// The stepping time since the last pass ended.
+    /// The time spent stepping since the engine last completed a batch of generations.
     spent: Duration,
     are_short: bool,
 }
@@ -62,7 +64,7 @@ impl PassTimes {
         self.recent.rotate_left(1);
         self.recent[2] = std::mem::take(&mut self.spent).div_f64(strides);
         let pass = self.recent.into_iter().min().unwrap_or_default();
-        // Shorter passes double the number of pictures, which is worthwhile only if pictures are cheap.
+        // Halving the generations in each batch doubles the number of pictures, which pays only if pictures are cheap.
         self.are_short = if self.are_short {
             pass > SLOW_PASS[1] && picture_cost < pass / 4
         } else {
@@ -72,7 +74,8 @@ impl PassTimes {
 }
 
 impl Runner {
-    /// Whether a jump has only just begun, so that its intermediate generations should not be shown.
+    /// Whether a jump to another generation has only just begun, so that the generations on the way should not be
+    /// drawn.
     pub(super) fn is_catching_up(&self, now: Instant) -> bool {
         self.seeking.is_some_and(|(_, since)| since.is_none_or(|since| now < since + HIDDEN_REPLAY))
     }
@@ -130,7 +133,8 @@ impl Runner {
         let Some(request) = self.pictures.drawing() else { return limit };
         match request.style.colouring {
             colouring if self.seeking.is_some() || limit < due => colouring.first_stretch(limit),
-            // This colouring shows the births and deaths of the engine's latest pass, so a pass must be one generation.
+            // This colouring shows the births and deaths of the engine's latest batch of generations, so that batch
+            // must be one generation long.
             Colouring::Changes => 1,
             _ if self.pass_times.are_short && !self.engine.abilities().is_tree => limit.min(SHORT_PASS),
             _ => limit,
@@ -140,8 +144,8 @@ impl Runner {
     /// Steps until a command arrives, or until a picture is due and there is a new generation to show.
     async fn step(&mut self, due: u64, now: Instant) -> Result<()> {
         let limit = self.limit_for_comparing(self.limit(due)).await?;
-        // Colours show what the engine's final pass changed, and sampling the population for the plot would shorten
-        // that pass. So leave the final pass to a later call, which takes no samples.
+        // Colours show what changed in the engine's last batch of generations, and stopping to sample the population
+        // for the plot would shorten that batch. So leave it to a later call, which takes no samples.
         let last_pass = if limit == due && self.quantum() > 1 { COMMON_PERIOD } else { 0 };
         let count_every = self.count_spacing().filter(|_| limit > last_pass);
         let limit = if count_every.is_some() { limit - last_pass } else { limit };
@@ -245,7 +249,8 @@ impl Runner {
             self.cells_replaced();
             self.timeline.go_back(&mut self.universe, generation).await?;
         }
-        // If the universe is already at the target generation, end the jump now, since the next command may be to run.
+        // If the universe is already at the target generation, end the jump now. The next command may be to run, and
+        // must not find a jump in progress.
         self.check_arrival().await
     }
 
@@ -265,7 +270,8 @@ impl Runner {
         if self.seeking.is_some() {
             return Err(Error::invalid("a check has to wait until the generation is reached"));
         }
-        // The check must end before the next recorded edit, which the reference would not replay.
+        // The check must end before the next generation in which the user made an edit, since the CPU reference would
+        // not repeat that edit.
         let to_edit = self.timeline.next_edit().map_or(u64::MAX, |edit| edit - self.universe.generation());
         if to_edit <= 1 {
             return Err(Error::invalid("the next generation has an edit: step past it, and then check"));

@@ -27,7 +27,8 @@ struct HeldEdit {
 
 #[derive(Default)]
 pub struct Unsaved {
-    /// The canonical path of each file that holds an edited generation, with the version that it holds.
+    /// The canonical path of each file that holds an edited generation, with the version (the generation and its latest
+    /// edit) that it holds.
     files: Vec<(PathBuf, Version)>,
     /// The user's consent to lose edits. It is used up by the next load, the next quit, or the edit that waits for it.
     pub consent: Consent,
@@ -103,7 +104,8 @@ impl Runner {
         }
     }
 
-    /// Makes a held-back edit that the user has confirmed, once any save of other generations is over.
+    /// Applies an edit that was waiting for the user to agree to lose unsaved edits. If those are being saved instead,
+    /// it waits until the universe is back at the edit's generation.
     pub(super) async fn finish_editing(&mut self) -> Result<()> {
         let ready = self.unsaved.held.take_if(|held| held.consent.is_some() && self.seeking.is_none());
         let Some(HeldEdit { command, consent: Some(consent) }) = ready else { return Ok(()) };

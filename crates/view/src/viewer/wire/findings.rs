@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::{List, Wire, position, wire};
 use crate::viewer::findings::{CensusReport, IdentityReport, thumbnail_of};
 
-/// Apgcodes get thumbnails only up to this many bytes in all, since a thumbnail can be 200 times the size of its code.
+/// Thumbnails are drawn for a received census until its apgcodes add up to this many bytes. That bounds the memory,
+/// since a thumbnail can be 200 times the size of its code.
 const MOST_DRAWN_BYTES: usize = 1 << 20;
 
 const KINDS: [PatternKind; 8] = {
@@ -22,7 +23,8 @@ const KINDS: [PatternKind; 8] = {
 pub struct Code(String, bool);
 
 impl Code {
-    /// An apgcode is never cut short like other text, since the user may copy it.
+    /// Returns the received apgcode and its common name, or `None` if the code is too long or not printable. Unlike
+    /// other received text it is never cut short, since the user may copy it.
     fn checked(self) -> Option<(String, Option<&'static str>)> {
         let Self(code, is_named) = self;
         let name = name_of(&code, Rule::life()).filter(|_| is_named);
@@ -30,7 +32,8 @@ impl Code {
     }
 }
 
-/// Text in any other format than an apgcode's is not parsed, since a pattern can name a rule file to look up.
+/// Decodes a received apgcode's cells. Any other text is refused: a pattern in another format could name a rule file,
+/// and so make this machine read its disk.
 fn thumbnail(code: &str) -> Option<Pattern> {
     let is_plain = code.bytes().all(|c| c.is_ascii_alphanumeric() || c == b'_');
     (is_plain && apgcode::looks_like(code)).then(|| thumbnail_of(code))?
@@ -110,7 +113,7 @@ wire!(CensusReport as SentCensus;
     let mut census = ObjectCensus::default();
     (census.generation, census.objects) = (generation, Wire::received(objects)?);
     (census.unsettled.cells, census.unsettled.places) = (unsettled.0, Wire::received(unsettled.1)?);
-    // The panel adds up the counts.
+    // Refuse counts whose sum overflows, since the panel adds them up.
     census.objects.iter().try_fold(0u64, |sum, object| sum.checked_add(object.count))?;
     let mut bytes = 0;
     let thumbnails = census.objects.iter().map(|object| {

@@ -37,12 +37,13 @@ const LONGEST_TEXT: usize = 8192;
 pub trait Wire: Sized {
     type Sent: Serialize + DeserializeOwned;
 
-    /// The most values in a list. A value can take far more memory than its encoding, so a list needs its own limit.
+    /// The most values of this type that a received list may hold. A value can take far more memory than its encoding,
+    /// so a limit on the message's bytes is not enough.
     const MOST: usize = 1 << 16;
 
     fn sent(&self) -> Self::Sent;
 
-    /// Returns `None` if no valid value is sent this way.
+    /// Rebuilds a value from what the other process sent. Returns `None` if that stands for no valid value.
     fn received(sent: Self::Sent) -> Option<Self>;
 }
 
@@ -146,17 +147,17 @@ macro_rules! wire {
 }
 use wire;
 
-/// Returns a value's position in the list of all its type's values.
+/// Returns the index of `value` in `all`. A value of an enum is sent as its index in a list of the variants.
 fn position<T: PartialEq>(value: &T, all: &[T]) -> usize {
     all.iter().position(|other| other == value).unwrap_or_default()
 }
 
-/// Whether the other side would take this path.
+/// Whether a path is short enough for the other process to accept.
 pub fn is_short(path: &Path) -> bool {
     path.as_os_str().len() <= LONGEST_TEXT
 }
 
-/// Makes text fit to be shown, in a terminal too.
+/// Cuts received text to length and escapes its control characters, so that it is safe to show, even in a terminal.
 fn shown(text: &str) -> String {
     escape::controls(&text.chars().take(LONGEST_TEXT).map(|c| if c == '\t' { ' ' } else { c }).collect::<String>())
 }
@@ -167,12 +168,13 @@ wire!(u64 as u64; |number| *number; |number| Some(number));
 wire!(f64 as f64; |rate| *rate; |rate| (0.0..1e30).contains(&rate).then_some(rate));
 wire!(f32 as f32; |fraction| fraction.clamp(0.0, 1.0); |fraction| (0.0..=1.0).contains(&fraction).then_some(fraction));
 
-// A path is one of the universe's machine. The viewer may show it or send it back, and never opens it.
+// A path in a message names a file on the remote machine. The viewer may show it or send it back, but never opens it.
 wire!(PathBuf as String, most 8192;
     |path| path.to_string_lossy().into_owned();
     |path| is_short(path.as_ref()).then(|| path.into()));
 
-// A missing adapter is the remote side's. It must not pass for the window's, which leads to the terminal view.
+// A `NoAdapter` error from the remote process becomes a `Device` error. Otherwise the program would think that the
+// local window had no GPU, and fall back to the terminal view.
 wire!(Error as (ErrorKind, String);
     |error| (error.kind(), error.to_string());
     |(kind, text)| Some(Error::new(if kind == ErrorKind::NoAdapter { ErrorKind::Device } else { kind }, shown(&text))));
@@ -181,7 +183,8 @@ wire!(Point as (i64, i64);
     |cell| (cell.x, cell.y);
     |cell| Rect::PLANE.contains(cell).then(|| cell.into()));
 
-// A rectangle with a margin round it may reach past the end of the plane.
+// A rectangle is clipped before it is sent, since one with a margin added may reach past the range of coordinates, and
+// the receiver would refuse it.
 wire!(Rect as (i64, i64, u64, u64), most 16;
     |rect| {
         let rect = rect.intersection(Rect::PLANE).unwrap_or(Rect::cell(Point::default()));
@@ -207,12 +210,14 @@ wire!(Rule as (String, Option<String>);
     None => name.parse().ok(),
 });
 
-// The only static names in commands are those of scenes and built-in patterns.
+// The only `&'static str` values in commands name scenes and built-in patterns, so a received name is looked up among
+// those.
 wire!(&'static str as String;
     |name| name.to_string();
     |name| gallery::scene(&name).ok().map(|scene| scene.name).or_else(|| Some(builtin::find(&name)?.name)));
 
-// The runner may ask the user to confirm only these two actions. Any other, such as saving, would be its choice.
+// The remote process may ask the user to confirm only these two actions. If it could name any action, it could make the
+// viewer do something of its choosing, such as saving a file.
 const HELD_ACTIONS: [Action; 2] = [Action::FinishLoading, Action::FinishEditing];
 wire!(Action as usize; |action| position(action, &HELD_ACTIONS); |at| HELD_ACTIONS.get(at).cloned());
 
@@ -242,8 +247,8 @@ wire!(Area as (String, u32, [i64; 2], [usize; 2]);
     Some(Area { topology: Wire::received(topology)?, level, start, size }).filter(Area::is_valid)
 });
 
-/// A tile is sent as its column and row, whether it has states, and then its cells: a bit each, or else a byte each.
-/// So it is never much smaller than in memory.
+/// The bytes before a tile's cells: its column, its row, and whether it has states above 1. The cells follow
+/// uncompressed, a bit or a byte each, so a short message cannot decode into much memory.
 const TILE_HEADER: usize = 17;
 
 impl Wire for Tiles {

@@ -1,4 +1,4 @@
-//! Values come back as they were sent, and what is no value is refused.
+//! Tests that values survive encoding for another process, and that invalid encodings are refused.
 
 use super::*;
 
