@@ -1,4 +1,4 @@
-//! The density left after 1,000 generations, for each starting density, as CSV.
+//! Prints, as CSV, the density that a soup has left after 1,000 generations, for each starting density.
 
 use gigalife::Simulation;
 

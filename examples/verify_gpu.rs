@@ -1,4 +1,4 @@
-//! A GPU run, checked against the CPU reference.
+//! Runs a soup on the GPU, and checks it against the CPU reference engine.
 
 use std::process::ExitCode;
 

@@ -19,7 +19,8 @@ fn injected(kind: &str) -> Option<u64> {
 }
 
 /// Applies `lose:N` and `drop:N`, which make the GPU engine fail once at generation N, and `texture:N`, which limits
-/// the sides of its textures to N texels. These concern only the GPU engine, so `auto` then keeps to it.
+/// the sides of its textures to N texels. With any of them `auto` is made to use the GPU, or the fault might never
+/// happen.
 pub(crate) fn inject_device_fault(settings: &mut Settings) {
     settings.gpu.longest_side = injected("texture").map(|side| side as u32);
     settings.gpu.fault = [(Fault::LostDevice, "lose"), (Fault::DroppedPass, "drop")]
@@ -53,8 +54,9 @@ pub(crate) fn inject_loss_in_frame(gpu: &Arc<Gpu>, generation: u64) {
     }
 }
 
-/// Applies `refuse-surface:N`, under which Vulkan configures the surface N times and then always fails. It also
-/// imitates Direct3D 12, where no new device works while a handle to a destroyed device is alive.
+/// Applies the test fault `refuse-surface:N`: on Vulkan, configuring the window's surface works N times and then always
+/// fails. This function also imitates Direct3D 12, where no new device works while a handle to a destroyed device is
+/// alive.
 pub(crate) fn inject_bad_surface(gpu: &Gpu, configuration: wgpu::SurfaceConfiguration) -> wgpu::SurfaceConfiguration {
     static CONFIGURED: AtomicU64 = AtomicU64::new(0);
     let is_vulkan = gpu.adapter.info.backend == wgpu::Backend::Vulkan;

@@ -28,7 +28,8 @@ pub fn exception(error: Error) -> PyErr {
         ErrorKind::Limit => LimitError::new_err(message),
         ErrorKind::NoAdapter | ErrorKind::Device => DeviceError::new_err(message),
         ErrorKind::Read | ErrorKind::Write => match error.io_error() {
-            // Python picks the subclass of `OSError` from the error number, but Windows' numbers are not `errno`s.
+            // Given an `errno`, Python picks the subclass of `OSError` itself. Windows' error numbers are not `errno`s,
+            // so there the subclass comes from the error's kind.
             Some(cause) if cfg!(unix) && cause.raw_os_error().is_some() => {
                 pyo3::exceptions::PyOSError::new_err((cause.raw_os_error(), message))
             }

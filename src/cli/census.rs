@@ -40,7 +40,8 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
     let has_settled = run(&mut simulation, arguments, &signals)?;
 
     let (started, mut progress) = (Instant::now(), Progress::of("counting, per cent", 0, 100));
-    // If Ctrl-C stopped the stepping, the objects are still counted. Any other signal cancels the counting.
+    // Ctrl-C during the stepping only ends the stepping, and the objects are still counted. Any other signal, or a
+    // Ctrl-C that comes only now, cancels the counting.
     let interrupt = signals.caught().filter(|&signal| i32::from(signal) == signal_hook::consts::SIGINT);
     let census = simulation.count_objects_while(|share| {
         progress.show((100.0 * share) as u64);

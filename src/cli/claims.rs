@@ -1,8 +1,8 @@
-//! The one rule for files: gigalife replaces only what was named as an output, or what the run continues.
-//! Anything else in the way is kept.
+//! The one rule for files: gigalife overwrites only a file that the user named as an output, or a checkpoint, log or
+//! series of frames that the run resumes. Any other file in the way is kept.
 //!
-//! A command claims every path that it may write before it loads anything. Once no check can refuse the command any
-//! more, the files that it must not replace are set aside under new names.
+//! A command claims (checks, and if need be locks) every path that it may write before it loads anything. Once no check
+//! can refuse the command any more, the files that it must not replace are set aside under new names.
 
 use std::{
     fs,
@@ -46,7 +46,7 @@ impl Claim<'_> {
 
 /// Existing files that a command would overwrite, and that must be set aside first.
 pub struct InTheWay<'a> {
-    /// The files' name, or their numbered pattern, as the user gave it.
+    /// The file's name as the user gave it. For numbered files, that is a template such as `f%05d.png`.
     pub name: &'a Path,
     pub files: Vec<PathBuf>,
     /// The reason that follows the name in the note to the user, such as "is the input".
@@ -59,7 +59,7 @@ impl<'a> InTheWay<'a> {
     }
 }
 
-/// Holds a lock on each file that is written more than once, which keeps other runs off it.
+/// The files that a command may write. Each that is written more than once is locked, which keeps other runs off it.
 pub struct Claims<'a> {
     claims: Vec<Claim<'a>>,
     _locks: Vec<Lock>,
@@ -87,8 +87,8 @@ impl<'a> Claims<'a> {
         Ok(Self { claims, _locks: locks })
     }
 
-    /// Adds to the files' names the first of `.old`, `.old.2` and so on that is free for them all, so that the files of
-    /// one run stay together.
+    /// Renames files that must not be overwritten, by adding `.old`, `.old.2` and so on. All get the same ending, the
+    /// first that is free for every one, so that the files of one run stay together.
     pub fn set_aside(&self, earlier: &[InTheWay]) -> Result<()> {
         let mut files = Vec::new();
         for path in earlier.iter().flat_map(|earlier| &earlier.files) {

@@ -13,9 +13,10 @@ pub fn rect_as_json(rect: &Rect) -> Value {
 }
 
 pub struct Fields {
-    /// The population is kept apart from the other fields, since a [`Value`] holds only 64 bits.
+    /// The population is kept apart from the other fields, since it may need more than the 64 bits that a JSON
+    /// [`Value`] holds.
     pub population: u128,
-    /// A JSON object of the other fields. A null marks the population's place in the order.
+    /// A JSON object of the other fields. Its `population` is null, and only marks where the real one is printed.
     pub others: Value,
 }
 
@@ -46,7 +47,8 @@ impl Fields {
         Self { population: 0, others }
     }
 
-    /// Returns a copy with the figures of a count that includes the bounds and the digest.
+    /// Returns a copy with the generation, population, bounds, digest and time filled in from `count`, which must have
+    /// been taken with bounds and digest.
     pub fn filled(&self, count: &Count) -> Self {
         let mut fields = Self { population: count.population, others: self.others.clone() };
         fields.add("generation", count.generation);

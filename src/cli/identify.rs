@@ -28,7 +28,8 @@ pub struct Arguments {
 pub fn execute(arguments: &Arguments) -> Result<Ending> {
     let universe = &arguments.universe;
     let mut builder = universe.builder()?;
-    // Identification steps its own copies of the cells, so opening a GPU for this simulation would waste time.
+    // Identification steps its own copies of the cells on the CPU, so opening a GPU for this simulation would waste
+    // time.
     if universe.engine == Engine::Auto {
         builder = builder.engine(Engine::Sparse);
     }

@@ -27,7 +27,7 @@ pub fn imitates_a_terminal() -> bool {
     std::env::var_os("OMPI_COMM_WORLD_RANK").is_some()
 }
 
-/// Warns if a command that could take `--mpi` was started on several ranks without it.
+/// Warns if a launcher started several ranks without `--mpi`, since each then runs the whole universe by itself.
 pub fn note_if_one_of_many() {
     if let Some(ranks) = ranks_if_first().filter(|&ranks| ranks > 1) {
         console::note(&format!("each of the {ranks} ranks runs a whole universe by itself: add --mpi to split one"));

@@ -124,8 +124,9 @@ fn run_with(arguments: Vec<OsString>) -> u8 {
         Ok(streams) => streams,
         Err(error) => return report(&error),
     };
-    // With `--remote`, the job is the remote side's. The ranks there cannot wait for `--mpi` to come in the stream,
-    // since only rank 0 gets it, so they join whenever a launcher has started several.
+    // With `--remote`, the `--mpi` flag is meant for the remote processes, so this one joins no MPI job. A remote
+    // process gets its options on standard input, which only rank 0 receives. So remote processes do not wait for the
+    // flag, and join whenever a launcher has started several.
     let is_split = has("--mpi") && !has("--remote") || streams.is_some() && launcher::ranks_if_first() != Some(1);
     // The MPI job is joined before the arguments are parsed, so that only one rank reports bad usage.
     let code = match if is_split { ranks::join() } else { Ok(true) } {
@@ -165,7 +166,8 @@ fn exit_code(outcome: Result<Ending>) -> u8 {
     }
 }
 
-/// Prints a usage error. It may quote an argument that holds control characters, so an escaped copy is parsed again.
+/// Prints a usage error. The error may quote an argument that holds control characters, so the arguments are escaped
+/// and parsed again, to get the same error in a form that is safe to print.
 fn report_usage(parser: clap::Command, error: clap::Error, arguments: &[OsString]) -> u8 {
     let escaped = arguments.iter().map(|argument| gigalife_core::escape::controls(&argument.to_string_lossy()));
     let error = parser.try_get_matches_from(escaped).err().unwrap_or(error);

@@ -9,7 +9,8 @@ use serde_json::Value;
 
 use super::console;
 
-/// A table shows where to find an object only if the object is rare: below this share, or at most this count.
+/// An object is rare if it makes up less than this share of all objects, or if its count is at most the next constant.
+/// A table shows where to find an example only of rare objects.
 const RARE_SHARE: f64 = 0.001;
 const RARE_COUNT: u64 = 10;
 

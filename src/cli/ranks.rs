@@ -25,8 +25,9 @@ pub fn join() -> Result<bool> {
     let (place, launched) = launcher::place();
     let Some(job) = gigalife_mpi::join(hooks)? else { return Ok(false) };
     let joined = JOB.get_or_init(|| job).ranks() as u64;
-    // If MPI cannot reach the launcher, every process is a job by itself. Each would run the whole universe, and all
-    // would write the same files. Only the launcher's first process says so.
+    // If MPI cannot reach the launcher, every process becomes an MPI job of one rank. Each would run the whole
+    // universe, and all would write the same files. So all of them stop, and only the launcher's first process reports
+    // the error.
     match (launched > joined, place) {
         (false, _) => Ok(true),
         (true, 1..) => Ok(false),

@@ -29,7 +29,7 @@ static REQUESTS: Mutex<Vec<Instant>> = Mutex::new(Vec::new());
 /// The number of the last signal that was caught, or 0 if there was none.
 static CAUGHT: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
-/// Proves that the signal handlers have been installed.
+/// A handle for asking whether a signal has come. It can be had only by installing the signal handlers.
 #[derive(Clone)]
 pub struct Signals(());
 
@@ -87,7 +87,8 @@ impl Signals {
 /// count, since that signal is the reason why the output is being saved.
 pub fn interruptibly<T>(write: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
     let requests = || REQUESTS.lock();
-    // Count a signal that is already in `CAUGHT` as an earlier request, even if it has not yet reached `REQUESTS`.
+    // The handler sets `CAUGHT` at once, and a thread adds to `REQUESTS` a little later. Count a signal that is between
+    // the two as an earlier one, so that it does not abandon this write.
     let earlier = requests().len().max(Signals::caught_by_any().is_some().into());
     interruption::run_interruptibly(
         move || requests().get(earlier).is_some_and(|request| request.elapsed() >= GRACE),

@@ -152,7 +152,8 @@ impl RuleAndGrid {
 }
 
 impl UniverseOptions {
-    /// Returns these options with `auto` kept to the GPU, for a command that checks the engine.
+    /// Returns these options with `auto` made to take the GPU even where the CPU is faster, so that `verify` and
+    /// `--compare` check the GPU.
     pub fn for_checking(&self) -> Self {
         Self { gpu_use: GpuUse::Always, ..self.clone() }
     }
@@ -189,8 +190,8 @@ impl UniverseOptions {
         self.pattern.iter().chain(self.places.iter().map(|place| &place.pattern)).map(PathBuf::as_path)
     }
 
-    /// Checks that each apgcode among the inputs behaves under Life as its prefix says. The check is skipped if another
-    /// input, such as a file, may supply a different rule.
+    /// Checks that each apgcode among the inputs behaves under Life as its prefix says (`xp2` has period 2), to catch a
+    /// missing `--rule`. The check is skipped if another input, such as a file, may supply a different rule.
     fn require_apgcodes_of_life(&self) -> Result<()> {
         let inputs = self.inputs().map(Input::named).collect::<Result<Vec<_>>>()?;
         let is_life = |input: &Input| matches!(input, Input::Pattern(pattern) if pattern.rule().unwrap_or_default() == Rule::life());

@@ -54,7 +54,8 @@ pub struct Arguments {
     run: run::Arguments,
 }
 
-/// `words` is the command line, from which `--remote` sends the options on.
+/// Opens the window, or does a run if the options ask for one. `words` is the raw command line, whose options
+/// `--remote` forwards to the other process.
 pub fn execute(arguments: &Arguments, words: &[OsString]) -> Result<Ending> {
     if arguments.headless || arguments.run.wants_results() {
         return run::execute(&arguments.run);
@@ -66,7 +67,8 @@ pub fn execute(arguments: &Arguments, words: &[OsString]) -> Result<Ending> {
     match (remote.finish(), Signals::caught_by_any()) {
         (Ok(()), _) => ending,
         (Err(error), None) => Err(error),
-        // A signal may have reached COMMAND too, and cut the link.
+        // The signal may also have ended the command that `--remote` started, so a broken connection is only a note
+        // here.
         (Err(error), Some(signal)) => {
             console::remark("note", error);
             Ok(Ending::Signalled(signal))
@@ -120,7 +122,8 @@ fn show(arguments: &Arguments, remote: Option<&Remote>) -> Result<Ending> {
 }
 
 impl Arguments {
-    /// Makes the viewer of the remote universe if there is one, and otherwise of the one that `load` returns.
+    /// Makes the viewer. It shows the remote process's universe under `--remote`, and otherwise the one that `load`
+    /// returns.
     fn start(
         &self,
         host: Arc<dyn Host>,

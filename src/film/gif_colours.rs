@@ -153,7 +153,8 @@ mod tests {
             let first = shown(&mut table, &pixels);
             let error: u32 = first.iter().zip(&pixels).map(|(&a, &b)| squared_distance(a, b)).sum();
             assert!(error / 4096 < 100 && first.last() == Some(&BACKGROUND), "{}", error / 4096);
-            // A frame with only half of the colours must show them as the frame before did.
+            // Colours must not flicker: a second frame, with half of the first one's colours, must map each to the same
+            // entry.
             assert!(shown(&mut table, &pixels[2048..]) == first[2048..]);
         }
     }

@@ -10,7 +10,8 @@ use gigalife_sim::picture::{Frame, encoder_failed};
 
 use super::{Delays, gif_colours::GifPalette};
 
-/// One frame in this many is compressed twice, to learn which way suits the scene.
+/// One frame in this many is compressed both with and without making unchanged pixels transparent, to learn which gives
+/// the smaller file.
 const FRAMES_BETWEEN_TRIALS: u64 = 8;
 
 pub struct GifWriter {

@@ -133,7 +133,8 @@ impl Graphics {
             wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a })
         });
         let mut encoder = self.surface.gpu.encoder();
-        // The returned command buffers can be ignored, since only paint callbacks make any and the panel has none.
+        // egui returns command buffers here only for custom paint callbacks. The panel has none, so the result is
+        // ignored.
         self.renderer.update_buffers(&self.surface.gpu.device, &self.surface.gpu.queue, &mut encoder, shapes, screen);
         let attachment = wgpu::RenderPassColorAttachment {
             view: &self

@@ -36,7 +36,8 @@ use winit::{
     window::{Window, WindowId},
 };
 
-/// Starts the viewer, given the window's device if the engine should share it, and notes on the choice of adapter.
+/// A function that starts the viewer. Its arguments are the host, the window's GPU device if the engine should share
+/// it, and notes for the user on the choice of adapter.
 pub type MakeViewer<'a> = &'a dyn Fn(Arc<dyn Host>, Option<Arc<Gpu>>, &[String]) -> Viewer;
 
 /// Returns whether a signal has asked the program to end. The argument says whether the viewer has unsaved work.

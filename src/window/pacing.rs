@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 /// For this long after a click, a key or a scroll, the panel gets every frame that it asks for.
 const ACTIVE_PERIOD: Duration = Duration::from_millis(400);
 
-/// While the universe runs, a redraw that is only for hovering waits this many times the cost of a frame. On a software
-/// adapter, moving the pointer then takes little CPU time from the stepping.
+/// While the universe runs, a redraw that is needed only because the pointer moved waits for this many times as long as
+/// a frame takes to draw. A software adapter draws on the CPU, so moving the pointer would otherwise slow the stepping.
 const HOVER_SLOWDOWN: u32 = 12;
 
 pub struct Pacing {

@@ -143,7 +143,8 @@ impl Surface {
         let texture = frame.texture.clone();
         self.window.pre_present_notify();
         self.gpu.queue.present(frame);
-        // A software adapter draws on the CPU that the engine needs, so wait, to count the drawing in the frame's cost.
+        // A software adapter draws on the CPU, which takes time from the engine. Wait for it to finish, so that the
+        // frame's measured cost includes the drawing.
         let drawn = if self.gpu.adapter.is_software() { block_on(self.gpu.wait()) } else { self.gpu.poll() };
         // A lost device neither presents nor discards its frame, and a Vulkan surface that still holds a frame panics
         // when dropped. Destroying the texture releases the frame.

@@ -28,8 +28,8 @@ pub fn record(generation: u64, size: [u32; 2], frames: RecordedFrames) -> Result
         return Ok(format!("Saved {}.", video.display()));
     };
     let folder = new_files::create_folder(&new_files::usual_path(generation, "-frames"))?;
-    // Only the folder's relative name is used, since a % in the working directory's path would be read as the place for
-    // the frame number.
+    // Name the folder relative to the working directory, since a % anywhere in its full path would be read as the
+    // placeholder for the frame number.
     let names = PathBuf::from(folder.file_name().unwrap_or_default()).join("%05d.png");
     fill(Film::create(&names, size, FRAME_RATE)?, size, frames)?;
     Ok(format!("Saved frames in {}, as {refusal}.", folder.display()))

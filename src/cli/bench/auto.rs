@@ -12,13 +12,13 @@ use super::{
 };
 use crate::cli::{Ending, console};
 
-/// `auto` is timed first, so that an engine which is far slower can be stopped early.
+/// The engines to time. `auto` comes first, so that an engine which takes far longer than it did can be stopped early.
 const ENGINES: [Engine; 5] = [Engine::Auto, Engine::Cpu, Engine::Sparse, Engine::HashLife, Engine::Gpu];
 
 struct Row {
     options: Vec<OsString>,
     is_on_plane: bool,
-    /// A field of the result, and its correct value.
+    /// The name of a field in the run's JSON result, and its correct value.
     expected: (&'static str, Value),
 }
 

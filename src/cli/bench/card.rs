@@ -25,7 +25,8 @@ use crate::cli::{Ending, console};
 const LIFE: &str = "B3/S23";
 const TORUS: &str = ":TN,N";
 
-/// The last row of sizes is the largest grid that fits, and takes the place of those above it.
+/// The names of the table's rows for each side of grid. The last row is the largest grid that fits in memory, and rows
+/// for larger sides are left out.
 const SIZES: [&str; 14] = [
     "size-256",
     "size-512",
@@ -59,11 +60,11 @@ const RULES: [(&str, &str); 13] = [
     ("circular", "R3,C2,S6-10,B7-8,NC"),
 ];
 
-/// A rule table that needs no file: a cell takes the next of four states if a neighbour has it.
+/// A rule table that needs no file: a cell in state n goes to state n + 1, modulo 4, if a neighbour is in that state.
 const CYCLIC: &str = "@RULE Cyclic\n@TABLE\nn_states:4\nneighborhood:vonNeumann\nsymmetries:permute\n\
                       var a={0,1,2,3}\nvar b={a}\nvar c={a}\n0,1,a,b,c,1\n1,2,a,b,c,2\n2,3,a,b,c,3\n3,0,a,b,c,0\n";
 
-/// Each grid is a rule's suffix, in which N stands for the side.
+/// The kinds of grid to time, each as its row's name and its grid suffix in Golly's syntax. N stands for the side.
 const GRIDS: [(&str, &str); 8] = [
     ("torus", TORUS),
     ("dead-edges", ":PN,N"),
@@ -75,22 +76,26 @@ const GRIDS: [(&str, &str); 8] = [
     ("plane", ""),
 ];
 
-/// No size starts unless it should end by this time. Sizes come last, so that the largest get what time is left.
+/// The time allowed for the whole table. The rows for grid sizes come last, and each is skipped unless it should end
+/// within this time.
 const ALL_TIME: Duration = Duration::from_secs(280);
 
-/// No rule or grid starts after this time.
+/// The rows for rules and kinds of grid are skipped once this much time has gone, to leave time for the grid sizes.
 const BEFORE_SIZES: Duration = Duration::from_secs(180);
 
-/// A run must last this long to count, so that the round trip to the card is a small part of it.
+/// A timed run must last this many seconds, so that the round trip to the card is a small part of it.
 const SHORTEST_RUN: f64 = 0.25;
 
-/// Runs are multiples of this many generations. That is at least two passes, as it takes two for a tile to be skipped.
+/// Timed runs are multiples of this many generations. That is at least two of the engine's batches, since a settled
+/// tile can be skipped only from the second batch on.
 const STRIDE: u64 = 48;
 
-/// With skipping a run stops here, before enough of the soup has settled to flatter its rate.
+/// A run that skips settled tiles stops by this generation, before so much of the soup has settled that it flatters the
+/// rate.
 const LAST_FRESH_GENERATION: u64 = 1008;
 
-/// The cpu engine checks a grid of up to this side. It checks the first run, and later ones that take it about a second.
+/// Results on grids up to this side are checked against the CPU engine. The first timed run is always checked, and the
+/// longer ones after it only if the check would take about a second or less.
 const LARGEST_ON_CPU: u64 = 16384;
 const CHECKING_SECONDS: f64 = 1.0;
 
@@ -105,7 +110,7 @@ struct Row {
 struct Figures {
     generations: u64,
     seconds: f64,
-    /// The share of those seconds in which the card was working.
+    /// The share of the run's time in which the card was working, and not waiting for the host.
     busy: Option<f64>,
     /// The last generation that was checked, and whether it was right.
     checked: u64,
@@ -120,27 +125,29 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 fn rows(gpu: &Gpu) -> Vec<Row> {
     // A card that does not report its memory is taken to have 2 GiB free.
     let free = if gpu.adapter.uses_host_memory() { memory::budget(None) } else { gpu.free_memory().unwrap_or(2 << 30) };
-    // A cell takes two bits, and halos a little more. The driver's own use grows a little as kernels are compiled.
+    // Allow 3.7 cells to a free byte. Two copies of the grid at a bit a cell would allow 4, but halos and the driver's
+    // compiled kernels need a little too.
     let largest = (free as f64 * 3.7).sqrt() as u64 / 1024 * 1024;
     let side_of =
         |name: &str| name["size-".len()..].parse().map_or(Some(largest), |side| (side < largest).then_some(side));
     let sizes = SIZES.into_iter().filter_map(|name| Some((name, side_of(name)?)));
     let sizes =
         sizes.flat_map(|(name, side)| [false, true].map(|skips| Row { name, rule: LIFE, grid: TORUS, side, skips }));
-    // This side keeps the adapter busy, and is quick under the slowest rule.
+    // Rules and kinds of grid are timed at one size, large enough to keep the adapter busy, yet quick under the slowest
+    // rule.
     let side = match gpu.adapter.info.device_type {
         wgpu::DeviceType::DiscreteGpu => 16384,
         wgpu::DeviceType::Cpu => 2048,
         _ => 4096,
     };
     let rules = RULES.map(|(name, rule)| Row { name, rule, grid: TORUS, side, skips: false });
-    // The side is odd, so that the grids' edges do not fall between tiles.
+    // An odd side makes the grid end partway through a tile, so that the harder case is what is timed and checked.
     let grids = GRIDS.map(|(name, grid)| Row { name, rule: LIFE, grid, side: side - 3, skips: true });
     rules.into_iter().chain(grids).chain(sizes).collect()
 }
 
 pub fn measure(arguments: &Arguments) -> Result<Ending> {
-    // The device is asked for again for each row, so that the table goes on after a fault.
+    // Each row of the table asks for the device again, so that a GPU fault in one row does not stop the later ones.
     let (started, open) = (Instant::now(), || block_on(Gpu::shared(arguments.adapter.as_deref())));
     let rows = rows(&*open()?);
     if !arguments.json {
@@ -178,7 +185,7 @@ pub fn measure(arguments: &Arguments) -> Result<Ending> {
 }
 
 impl Row {
-    /// The area of the soup, which is the whole grid unless that is endless.
+    /// The number of cells in the starting soup. It fills the grid, or on an unbounded grid a square of the same side.
     fn cells(&self) -> f64 {
         (self.side as f64).powi(2)
     }
@@ -196,7 +203,8 @@ impl Row {
         let builder = if topology.grid().is_some() { builder } else { builder.soup_size(self.side, self.side) };
         let mut simulation = builder.build()?;
         if rule.states() > 2 {
-            // A soup has only states 0 and 1, from which some rules never reach the others.
+            // A soup has only states 0 and 1, from which some rules never reach their other states. So write a patch of
+            // random cells in all states.
             let states: Vec<u8> = (0..512 * 512).map(|cell| (mix(cell) % u32::from(rule.states())) as u8).collect();
             simulation.write_states(Rect::new(topology.origin().x, topology.origin().y, 512, 512)?, &states)?;
         }

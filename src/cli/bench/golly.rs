@@ -23,7 +23,7 @@ pub fn version() -> Option<String> {
 /// Returns the seconds that bgolly takes to reach a generation, and the population there.
 fn run(file: &Path, workload: &Workload, generations: u64) -> Result<(f64, Option<u64>)> {
     let started = Instant::now();
-    // With a step above 1, Golly's Larger than Life algorithm runs on past the last generation.
+    // With a step above 1, Golly's Larger than Life algorithm overshoots the generation that was asked for.
     let step = if workload.golly_algorithm == "Larger than Life" { 1 } else { generations.max(1) };
     // bgolly needs a slash at the end of the rules folder.
     let rules = in_collection("../Rules").map_or(String::new(), |folder| format!("{}/", folder.display()));

@@ -34,10 +34,11 @@ pub const WORKLOADS: [(&str, u32, u128); 8] = [
     ("Life/Puffers/line-puffer-unstable.rle", 14, 29_044),
 ];
 
-/// Each pattern in Golly's HashLife folder is run to the first power of two that takes Golly this many seconds.
+/// Each pattern in Golly's HashLife folder is run for the smallest power of two of generations that takes Golly this
+/// many seconds.
 const GOLLY_SECONDS: f64 = 2.0;
 
-/// No run goes past 2 to this power, since a spaceship could then leave the range of coordinates.
+/// No run goes past generation 2^`FURTHEST`, since a spaceship could then leave the range of coordinates.
 const FURTHEST: u32 = 60;
 
 /// The CPU time and peak memory of one process, and the population that it printed.

@@ -124,7 +124,8 @@ pub fn execute(arguments: &Arguments) -> Result<Ending> {
         return overheads::measure(gpu, arguments);
     }
     if arguments.card {
-        // After a fault, Direct3D 12 opens no new device while a handle to the old one lives.
+        // Release the GPU device first. The table reopens it after a fault, and Direct3D 12 opens no new device while a
+        // handle to the failed one lives.
         drop(bench);
         return card::measure(arguments);
     }

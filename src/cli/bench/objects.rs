@@ -14,7 +14,8 @@ use crate::cli::{Ending, console};
 const PREFIX: &str = "gigalife_a_";
 const SOUPS: u64 = 100_000;
 
-/// apgluxe finds `CHECKED_OBJECTS` objects in the first `CHECKED_SOUPS` soups.
+/// The search's result is checked against apgluxe, apgsearch's program, which finds `CHECKED_OBJECTS` objects in this
+/// many soups.
 const CHECKED_SOUPS: u64 = 2000;
 const CHECKED_OBJECTS: u64 = 42_749;
 

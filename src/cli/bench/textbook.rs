@@ -11,7 +11,8 @@ use gigalife_gpu::{Batch, Gpu, Purpose, Queue, UINT_TEXTURE, block_on};
 
 use super::{Timing, workloads::Workload};
 
-/// The workload must be Life on a torus whose sides are multiples of 64.
+/// Times the simple shader, with one cell in each texel, on a workload. That must be Life on a torus whose sides are
+/// multiples of 64.
 pub fn time(gpu: &Arc<Gpu>, workload: &Workload) -> Result<Timing> {
     let mut expected = workload.builder()?.engine(Engine::Cpu).build()?;
     let grid = expected.topology().extent();

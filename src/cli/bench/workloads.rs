@@ -60,8 +60,8 @@ pub struct Workload {
     /// Whether the workload takes a software adapter or Golly more than a few seconds.
     pub is_long: bool,
     pub runners: &'static [Runner],
-    /// The digest that a correct run ends on. On a torus the GPU and CPU engines, which share no stepping code, agree
-    /// on it.
+    /// The digest (a hash of the cells) that a correct run ends on. On a torus the GPU and CPU engines, which share no
+    /// stepping code, agree on it.
     pub digest: &'static str,
     /// The population that bgolly ends on.
     pub population: u64,
@@ -235,7 +235,8 @@ impl Workload {
         })
     }
 
-    /// Returns the options with which `gigalife run` does the workload. A start that they cannot give is saved in `folder`.
+    /// Returns the options that make `gigalife run` do the workload. If options alone cannot describe its first cells,
+    /// those are saved to a file in `folder`.
     pub fn options(&self, folder: &Path) -> Result<Vec<OsString>> {
         let mut rule = format!("--rule={}", self.rule);
         let mut options: Vec<OsString> = match self.start {

@@ -58,7 +58,7 @@ impl Checkpoint {
         format!("the last good checkpoint is {}, at generation {}", self.path.display(), grouped(generation))
     }
 
-    /// Adds the last good checkpoint to a write error. A failed write leaves that file whole.
+    /// Adds to a write error a hint on how to resume from the last good checkpoint, which a failed write leaves whole.
     fn with_resume_hint(&self, error: Error) -> Error {
         match self.last_good {
             Some(generation) if error.kind() == ErrorKind::Write => error.with_advice(self.resume_hint(generation)),

@@ -7,7 +7,8 @@ use gigalife_core::{Error, Rect, Result, Topology};
 use gigalife_cpu::{Count, Detail};
 use gigalife_sim::{Simulation, universe::density};
 
-/// Logged densities are compared to this relative tolerance, since a spreadsheet keeps only about six digits.
+/// A resumed run checks the old log's densities against its own to this relative tolerance, since a spreadsheet that
+/// has saved the log keeps only about six digits.
 const DENSITY_TOLERANCE: f64 = 1e-5;
 
 /// A column that `--log-columns` can name.
@@ -61,7 +62,7 @@ impl fmt::Display for Field {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Row {
     pub generation: u64,
-    /// A field for each heading after `generation`.
+    /// The row's values, one for each of the log's headings after `generation`.
     pub fields: Vec<Field>,
 }
 
@@ -119,7 +120,8 @@ impl Columns {
         }
     }
 
-    /// Makes a row from a count that was taken with this log's [detail](Self::detail).
+    /// Makes a row from the engine's figures for one generation, which must include all that [`detail`](Self::detail)
+    /// asks for.
     pub fn row(&self, count: &Count, topology: Topology) -> Row {
         // The plane has fewer than 2^127 cells, so a count fits an `i128`.
         let whole = |cells: u128| Field::Whole(cells as i128);
@@ -139,8 +141,8 @@ impl Columns {
         Row { generation: count.generation, fields }
     }
 
-    /// Makes a row from the present cells, when the step that led to them was not counted. Births and deaths are 0 at
-    /// generation 0, and otherwise blank.
+    /// Makes a row by examining the present cells, for when the engine did not count them as it stepped. Births and
+    /// deaths are then unknown and left blank, except at generation 0, where they are 0.
     pub fn row_of_cells(&self, simulation: &Simulation, population: u128) -> Result<Row> {
         let (generation, topology) = (simulation.generation(), simulation.topology());
         let bounds = if self.detail(topology).bounds { simulation.bounds()? } else { None };

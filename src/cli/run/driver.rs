@@ -32,15 +32,16 @@ struct Driver<'a> {
     escapes: EscapeDetector,
     signals: Signals,
     progress: Progress,
-    /// The last generation that was reported. After a device fault, the run repeats generations without reporting them.
+    /// The last generation that was reported. After a GPU fault the run goes back to its checkpoint, and must not
+    /// report the same generations twice.
     reported: Option<u64>,
     recovery: Recovery,
 }
 
 pub fn run(arguments: &Arguments, claims: &Claims, mut simulation: Simulation, stop: Option<u64>) -> Result<Ending> {
     if arguments.until_stable {
-        // The cycle search compares hashes that depend on the engine's layout of cells, so `auto` must not switch
-        // engines during the run.
+        // `--until-stable` detects a repeat by comparing hashes, which depend on the engine's layout of cells, so
+        // `auto` must not switch engines during the run.
         let cap = stop.unwrap_or(u64::MAX) - simulation.generation();
         block_on(simulation.keep_engine(cap))?;
     }
@@ -59,8 +60,8 @@ pub fn run(arguments: &Arguments, claims: &Claims, mut simulation: Simulation, s
     };
     let keep_going = &mut |_| driver.signals.caught().is_none();
     earlier::take_over(arguments, claims, &mut driver.outputs, &mut simulation, stop, keep_going)?;
-    // If the run's input file was not a real checkpoint, `take_over` has just renamed it. So a file that is still at
-    // this path is a checkpoint that the run can fall back on.
+    // If the input had the checkpoint's path but was not a real checkpoint, `take_over` has just renamed it. So a file
+    // that is still at that path is one that the run can reload after a GPU fault.
     if let Some(checkpoint) = driver.checkpoint.as_mut().filter(|own| paths::resumes(arguments) && own.path.exists()) {
         checkpoint.note_good(simulation.generation());
     }
@@ -70,8 +71,8 @@ pub fn run(arguments: &Arguments, claims: &Claims, mut simulation: Simulation, s
             (Err(fault), Some(checkpoint)) if fault.kind() == ErrorKind::Device => {
                 let fallback = Fallback::Checkpoint(&checkpoint.path);
                 let note = block_on(driver.recovery.recover(&mut simulation, fault, fallback, async || Ok(None)))?;
-                // Discard the reloaded checkpoint's count of frames, since more may have been written after it was
-                // saved.
+                // The reloaded checkpoint records how many frames had been written when it was saved. Discard that
+                // record, since more may have been written since.
                 Bookmark::take_from(&mut simulation);
                 driver.progress.aside(|| console::remark("note", note));
             }
@@ -92,15 +93,16 @@ fn is_held(detector: Option<&CycleDetector>, generation: u64) -> bool {
 }
 
 impl Driver<'_> {
-    /// Runs until the last generation, the end of the first cycle, or a cancellation.
+    /// Runs until the last generation, the universe's first repeat (under `--until-stable`), or a cancellation.
     fn drive(&mut self, simulation: &mut Simulation) -> Result<Option<Cycle>> {
         loop {
             let now = simulation.generation();
             if is_cancelled(&self.signals, self.arguments) {
                 return Ok(None);
             }
-            // The frame of the run's last generation is normally left until after the final checkpoint. With a cycle
-            // search it is drawn now, since the search steps past that generation, which would spoil the colours.
+            // The last generation's frame is normally drawn after the final checkpoint is saved. Under `--until-stable`
+            // it is drawn now, since looking for a repeat steps past that generation, which would spoil the colours
+            // that show recent changes.
             if Some(now) != self.stop || self.detector.is_some() {
                 self.outputs.take_frame_if_due(simulation, is_held(self.detector.as_ref(), now))?;
             }
@@ -118,8 +120,8 @@ impl Driver<'_> {
                     block_on(detector.observe(simulation, &mut keep_going))?
                 };
                 if cycle.is_some() {
-                    // The cycle search reached the cycle's end by replaying generations without counting births or
-                    // deaths. The log's last row needs those counts, so the last step is redone.
+                    // The detector found the first repeated generation by replaying, without counting births or deaths.
+                    // The log's last row needs those counts, so the last step is redone.
                     if self.outputs.lacks_changes_at(simulation.generation()) {
                         block_on(detector.step_back(simulation))?;
                         let detail = self.outputs.detail();
@@ -151,7 +153,8 @@ impl Driver<'_> {
     /// Steps to the next generation at which the cells are needed. A cancellation or a due checkpoint stops it early.
     fn advance(&mut self, simulation: &mut Simulation) -> Result<()> {
         let now = simulation.generation();
-        // Reports that need only counts are made while the engine runs, without stopping it.
+        // If reports need only figures such as the population, and not the cells, they are made while the engine runs,
+        // without stopping it.
         let (every, mut detail) = (self.outputs.report_every(), self.outputs.detail());
         let json = self.outputs.json_for_counts(simulation);
         detail.digest = json.is_some();
@@ -185,8 +188,9 @@ impl Driver<'_> {
         let mut on_count = |count: Count| {
             let generation = count.generation;
             self.outputs.count = Some(count);
-            // The generation where stepping stops is reported later, since it may be the end of the run. Stepping also
-            // stops at a count that lacks its digest, which comes from an engine that `auto` has just changed to.
+            // The generation where stepping stops is reported later, since it may be the end of the run. A count that
+            // lacks the digest for `--json` is left for later too. Such a count comes when `auto` has just changed to
+            // an engine that cannot hash as it steps, and stepping stops there.
             let is_stop = generation == end.get() || detail.digest && count.digest.is_none();
             if !reports_on_the_way || is_stop || Some(generation) <= self.reported {
                 return Ok(());
@@ -230,7 +234,8 @@ impl Driver<'_> {
         let now = simulation.generation();
         let (cycle, failure) = match outcome {
             Ok(cycle) => (cycle, None),
-            // After a limit or a failed write, the cells are still valid and worth saving.
+            // If the run hit a limit, such as memory, or failed to write a file, the cells are still valid and worth
+            // saving.
             Err(error) if matches!(error.kind(), ErrorKind::Limit | ErrorKind::Write) => {
                 (None, Some(error.about(format_args!("stopped at generation {now}"))))
             }
@@ -242,8 +247,8 @@ impl Driver<'_> {
             self.checkpoint.as_ref().map_or(Ok(()), |_| self.outputs.end_numbered_frames(simulation, is_complete));
         // The checkpoint is saved first, in case the process is killed while the slower outputs are written.
         self.outputs.sync_log();
-        // The GPU engine keeps stepping after a log row fails to be written. A run resumed from a checkpoint saved now
-        // would never write the missing rows.
+        // The GPU engine keeps stepping after a log row fails to be written, so the log may lack rows. Keep the older
+        // checkpoint then, since a run resumed from this generation would never write those rows.
         if self.outputs.log_lacks_rows_before(now) && self.checkpoint.take().is_some() {
             console::note("the checkpoint is left as it was, so that a resumed run fills in the rest of the log");
         }

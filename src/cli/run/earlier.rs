@@ -1,4 +1,4 @@
-//! Decides which existing files a run continues or may replace. All others that it would overwrite are set aside.
+//! Decides which existing files a run appends to or may replace. Any other file that it would overwrite is renamed.
 
 use std::{fs, path::Path};
 
@@ -52,7 +52,8 @@ pub fn take_over(
 /// Opens the run's pattern file again, if it has a seal: the checksum line that every checkpoint has.
 fn sealed_input(arguments: &Arguments, simulation: &Simulation) -> Option<Reader<'static>> {
     let path = arguments.universe.pattern.as_deref().filter(|path| !is_special(path))?;
-    // The file's own rule and grid are overridden, so that the file opens even if they could not be run.
+    // Only the file's header is needed. Override its rule and grid, so that it opens even if gigalife could not run
+    // those.
     let options = ReadOptions { rule: Some(simulation.rule()), has_grid: true, ..ReadOptions::default() };
     Reader::open(path, options).ok().filter(|reader| reader.metadata.seal.is_some())
 }

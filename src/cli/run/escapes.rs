@@ -6,7 +6,7 @@ use gigalife_sim::{PatternKind, Simulation, analysis::identify::identify, block_
 
 use crate::cli::signals::Signals;
 
-/// A check for spaceships, guns and puffers may take this long, or a tenth of the run's time so far.
+/// A check for spaceships, guns and puffers may take this long, or a tenth of the run's time so far if that is longer.
 const SHORTEST_CHECK: Duration = Duration::from_millis(20);
 
 /// How many generations the first check for spaceships, guns and puffers may look ahead. It is made at the start of the
@@ -14,8 +14,9 @@ const SHORTEST_CHECK: Duration = Duration::from_millis(20);
 const FIRST_CAP: u64 = 64;
 const LATER_CAP: u64 = 1 << 20;
 
-/// The final check for spaceships, guns and puffers delays the result, so it is limited to these generations and this
-/// work (about a second). The limit is on work and not time, so that the same run always prints the same note.
+/// The final check for spaceships, guns and puffers delays the result, so it is limited to this many generations, and
+/// to `LAST_WORK` (about a second's work). The limit is on work and not time, so that the same run always prints the
+/// same note.
 const LAST_CAP: u64 = 512;
 const LAST_WORK: u128 = 1 << 25;
 
@@ -45,7 +46,8 @@ impl EscapeDetector {
         self.identify(simulation, cap, None, |_| Instant::now() < deadline && signals.caught().is_none())
     }
 
-    /// Checks once more when the run reaches its last generation, which may come before the second check is due.
+    /// Checks for spaceships, guns and puffers once more at the run's last generation, since a short run may end when
+    /// only the first, shallow check has been made.
     pub fn check_at_cap(&mut self, simulation: &Simulation, signals: &Signals) -> Option<String> {
         self.next_check?;
         self.identify(simulation, LAST_CAP, Some(LAST_WORK), |_| signals.caught().is_none())
@@ -60,7 +62,8 @@ impl EscapeDetector {
     ) -> Option<String> {
         simulation.count_with_marks().ok().filter(|&population| population <= MOST_CELLS)?;
         let identity = block_on(identify(simulation, cap, work, &mut keep_going)).ok()??;
-        // A spaceship that moves only along a tube's wrapped axis comes round again.
+        // A tube wraps on one axis only. A spaceship that moves only along that axis returns to its start, so the
+        // universe can still repeat.
         let sides = simulation.topology().sides();
         let comes_round = |(dx, dy)| [dx, dy].into_iter().zip(sides).all(|(by, side)| by == 0 || side.is_some());
         let what = match identity.kind {

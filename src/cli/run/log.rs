@@ -32,7 +32,8 @@ pub struct Log {
 impl Log {
     /// Rewrites the log file, beginning with `rows`: an earlier run's rows up to `start`, this run's first generation.
     pub fn create(path: &Path, columns: Columns, mut rows: Vec<Row>, start: u64, every: Option<u64>) -> Result<Self> {
-        // The earlier run's closing row is dropped if its generation is no multiple of `--every`.
+        // The earlier run logged its last generation even if that was no multiple of `--every`. Drop such a row, since
+        // an unbroken run would not have it.
         if rows.len() > 1 && every.is_some_and(|every| !start.is_multiple_of(every)) {
             rows.pop_if(|row| row.generation == start);
         }

@@ -13,9 +13,10 @@ use super::{
 };
 
 pub struct LogCheck {
-    /// The rows that lead up to the run's first generation. There are none if the log is of another universe.
+    /// The existing log's rows up to the run's first generation. There are none if the log is of another universe.
     pub rows: Vec<Row>,
-    /// The reason to set the file aside, if it holds anything that the continued log would lose.
+    /// Why the existing log must be renamed and not overwritten, if it holds anything that the continued log would
+    /// lose.
     pub why_keep: Option<String>,
 }
 
@@ -44,7 +45,8 @@ pub fn examine(
     };
     match read.and_then(|log| require_same_run(&log, columns, arguments.every, simulation, keep_going).map(|()| log)) {
         Ok(log) => {
-            // A run that resumes its own checkpoint writes the later rows again, so they need not be kept.
+            // The log may go on past the checkpoint. A run that resumes its own checkpoint writes those rows again, so
+            // they need not be kept.
             let is_redone = |last: u64| paths::resumes(arguments) && stop.is_none_or(|stop| last <= stop);
             let why_keep = match log.later.map(|[_, last]| last.generation) {
                 Some(last) if !is_redone(last) => Some(format!("went on to generation {last}")),

@@ -44,7 +44,7 @@ impl LogFile {
     pub fn open(path: &Path) -> Result<Self> {
         let mut text = Vec::new();
         File::open(path).and_then(|file| DecodeReaderBytes::new(file).read_to_end(&mut text)).map_err(Error::read)?;
-        // A power cut can leave zeros where the last rows were to go.
+        // A power cut can leave zero bytes in place of the file's last rows, so strip them.
         Self::of_text(String::from_utf8_lossy(&text).trim_end_matches('\0'))
     }
 
@@ -73,7 +73,7 @@ impl LogFile {
         while let Some(record) = records.next() {
             let line = record.position().map_or(0, csv::Position::line);
             let refuse = |reason: String| Err(Error::invalid(format!("line {line} {reason}")));
-            // A full disk or a power cut can leave part of a row.
+            // A full disk or a power cut can leave the last row incomplete. Such a row is dropped, and is no error.
             let may_be_cut = !self.ends_whole && records.peek().is_none();
             let is_short = record.len() <= own.fields.len() || ["", "-"].contains(&&record[record.len() - 1]);
             let row = match parse_row(&record, &self.columns) {

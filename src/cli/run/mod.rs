@@ -145,7 +145,8 @@ impl Arguments {
             || self.output.is_some()
     }
 
-    /// Drops `--colours` and `--theme`, for a run that stands in for a window that could not open.
+    /// Drops `--colours` and `--theme`. When no window can open and the program falls back to `run`, they have nothing
+    /// to apply to.
     pub fn without_colours(&self) -> Self {
         Self { picture: PictureOptions { colours: None, theme: None, ..self.picture.clone() }, ..self.clone() }
     }
@@ -169,8 +170,8 @@ impl Arguments {
 pub fn execute(arguments: &Arguments) -> Result<Ending> {
     Columns::new(&arguments.log_columns)?;
     let claims = paths::claim(arguments)?;
-    // The extra states of LifeHistory and LifeSuper slow a run down, so they are kept only for a file that can hold
-    // them.
+    // The extra states of LifeHistory and LifeSuper slow a run down, so they are kept only if the run will write a
+    // checkpoint or an output that can hold them.
     let holds_marks = arguments.checkpoint.is_some()
         || paths::output_of(arguments)?.is_some_and(|output| output.holds_states(&arguments.picture));
     let simulation = arguments.universe.build_keeping_marks(holds_marks)?;

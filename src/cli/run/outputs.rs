@@ -27,8 +27,8 @@ use super::{
 };
 use crate::cli::{claims::InTheWay, console, fields::Fields, signals::interruptibly};
 
-/// The memory budget for reports and frames that wait until the cycle search shows that the run reaches their
-/// generations, and the rough size of a report without its cells.
+/// Under `--until-stable`, reports and frames wait until the run is known to reach their generations. These constants
+/// are the memory budget for all that waits, and the rough size of a report without its cells.
 const MOST_HELD_BYTES: usize = 32 << 20;
 const REPORT_BYTES: usize = 512;
 
@@ -64,13 +64,14 @@ pub struct Outputs<'a> {
     frame: Option<Rect>,
     /// The log is `None` until every check that could refuse the run has passed, since opening it changes the file.
     pub log: Option<Log>,
-    /// The latest count that the engine took while stepping.
+    /// The latest figures, such as population, births and deaths, that the engine gathered while stepping.
     pub count: Option<Count>,
     topology: Topology,
     frames: Option<Frames<'a>>,
     start: u64,
     states: u16,
-    /// Reports that are held back because they may lie past the end of the first cycle, with their cells for `--print`.
+    /// Reports that wait because an `--until-stable` run may turn out to end before them, with their cells for
+    /// `--print`.
     held: VecDeque<(Report, Tiles)>,
     held_bytes: usize,
     has_printed: bool,
@@ -181,7 +182,8 @@ impl<'a> Outputs<'a> {
         !self.needs_cells() && !self.arguments.json
     }
 
-    /// Returns the fields that the reports of `--json` share, if the engine can count all the others while it steps.
+    /// Returns the JSON fields that are the same in every report of `--json --every`. Returns `None` unless the engine
+    /// can compute all the changing fields as it steps, without stopping.
     pub fn json_for_counts(&self, simulation: &Simulation) -> Option<Fields> {
         let has_reports = self.arguments.json && self.arguments.every.is_some();
         (has_reports && simulation.counts_digests()).then(|| Fields::blank(simulation))
@@ -200,20 +202,23 @@ impl<'a> Outputs<'a> {
         self.frames.as_ref()?.bookmark()
     }
 
-    /// Finishes numbered frames before the last checkpoint, which records their count. An interrupted run adds no
-    /// closing frame, so that a resumed run ends up with the same frames as an unbroken run.
+    /// Finishes an output that has a file for each frame. This comes before the last checkpoint, which records how many
+    /// there are. An interrupted run adds no closing frame, so that a resumed run ends up with the same frames as an
+    /// unbroken run.
     pub fn end_numbered_frames(&mut self, simulation: &Simulation, is_complete: bool) -> Result<()> {
         let numbered = self.frames.as_mut().filter(|frames| frames.are_numbered());
         numbered.map_or(Ok(()), |frames| frames.end(simulation, is_complete))
     }
 
-    /// Draws this generation's frame if one is due. If `holds` is set, the frame is not written until `release`.
+    /// Draws this generation's frame if one is due. `holds` means that the run may yet end before this generation, so
+    /// the frame is provisional until `release`.
     pub fn take_frame_if_due(&mut self, simulation: &Simulation, holds: bool) -> Result<()> {
         let room = holds.then(|| MOST_HELD_BYTES.saturating_sub(self.all_held_bytes()));
         self.frames.as_mut().map_or(Ok(()), |frames| frames.take_if_due(simulation, room))
     }
 
-    /// Reports the present generation. If `holds` is set, the report is not emitted until `release`.
+    /// Prints and logs the present generation. `holds` means that the run may yet end before this generation, so the
+    /// report waits for `release`.
     pub fn report(&mut self, simulation: &Simulation, kind: ReportKind, holds: bool) -> Result<()> {
         let generation = simulation.generation();
         let (population, line) = if self.arguments.json {
@@ -227,8 +232,9 @@ impl<'a> Outputs<'a> {
         self.emit_or_hold(Report { kind, generation, row, line }, simulation, holds)
     }
 
-    /// Reports a count that the engine took while stepping, in a run that [needs only counts](Self::needs_only_counts)
-    /// or has [`json` for them](Self::json_for_counts).
+    /// Prints and logs figures that the engine gathered while stepping, without reading the cells. That is enough if
+    /// the run [needs only counts](Self::needs_only_counts), or if `json` holds [the other
+    /// fields](Self::json_for_counts).
     pub fn report_count(&mut self, count: Count, json: Option<&Fields>, holds: bool) -> Result<()> {
         let row = self.log.as_ref().map(|log| log.columns.row(&count, self.topology));
         let generation = count.generation;
@@ -247,7 +253,7 @@ impl<'a> Outputs<'a> {
         if !holds {
             return self.emit(&report, cells);
         }
-        // A log on disk gets its row at once, since the row can be removed if it proves to lie past the cycle's end.
+        // A log on disk gets its row at once, since the row can be removed if the run turns out to end earlier.
         if let Some((log, row)) = self.log.as_mut().filter(|log| log.is_file).zip(report.row.as_ref()) {
             log.add(row)?;
         }
@@ -264,7 +270,7 @@ impl<'a> Outputs<'a> {
         Ok(())
     }
 
-    /// Emits the reports and frames that were held back for the cycle search, for generations before `before`.
+    /// Writes out the waiting reports and frames for generations before `before`, which the run is now known to reach.
     pub fn release(&mut self, before: u64) -> Result<()> {
         while let Some((report, cells)) = self.held.pop_front_if(|(report, _)| report.generation < before) {
             self.held_bytes -= REPORT_BYTES + cells.bytes();
@@ -322,7 +328,8 @@ impl<'a> Outputs<'a> {
         let mut fields = Fields::of(simulation)?;
         let row = self.present_row(simulation, fields.population)?;
         if let (Some(log), Some(row)) = (&mut self.log, &row) {
-            // Rows written while the cycle search was still undecided may lie past the run's end, so remove them.
+            // Under `--until-stable` the first repeat is detected late, so the log may have rows past the run's end.
+            // Remove them.
             log.cut_back(row, self.arguments.every)?;
         }
         self.release(now)?;

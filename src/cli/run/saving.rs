@@ -11,18 +11,20 @@ use gigalife_sim::Simulation;
 
 use crate::cli::{console, signals::interruptibly};
 
-/// If the requested format cannot hold a quadtree with more tiles than this, the tree is saved as macrocell instead,
-/// since its RLE would take many megabytes.
+/// If the requested format cannot hold the result, it is saved in another. HashLife results of more tiles than this go
+/// to macrocell, since their RLE would take many megabytes.
 const MOST_RESCUED_TILES: u64 = 1 << 16;
 
 pub fn save_pattern(simulation: &Simulation, target: Target, region: Option<Rect>) -> Result<()> {
     let mut document = simulation.document(region)?;
     let save = || pollster::block_on(target.save(&document)).map(|notes| console::notes(&notes));
-    // An interrupted save falls back on the quickest format, so a save already in that format is not interrupted.
+    // If a signal interrupts the save, the cells are saved in the quickest format instead. So a save that is already in
+    // that format is left to finish.
     let is_quickest = target.format == simulation.checkpoint_format();
     match if is_quickest { save() } else { save_or_rescue(simulation, target.path, region, save) } {
         Err(error) if error.kind() == ErrorKind::Limit => {
-            // The file gets a seal (a checksum line), since a sealed macrocell file may have far more nodes.
+            // A macrocell file gets a seal (a checksum line), since gigalife allows far more nodes in a sealed file
+            // than in others.
             document.is_sealed = document.tree().is_some_and(|tree| tree.root_summary().tiles > MOST_RESCUED_TILES);
             let format = if document.is_sealed { Format::Macrocell } else { Format::Rle };
             let rescue = save_beside(target.path, format, &document)?;

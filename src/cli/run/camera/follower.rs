@@ -9,7 +9,7 @@ use gigalife_sim::picture::Shot;
 
 use super::{distance, moved, towards};
 
-/// The time constant of both stages of easing: `Chase::goal` towards the cells, and the camera towards that goal.
+/// The camera eases towards a goal, which itself eases towards the live cells. This is the time constant of both.
 const LAG_SECONDS: f64 = 0.3;
 /// The share of the frame that the cells should fill. The rest is room to grow while the camera catches up.
 const FILL: f64 = 0.8;
@@ -47,7 +47,8 @@ impl FollowingCamera {
             _ => bounds.unwrap_or(Rect::cell(Point::new(0, 0))),
         };
         let middle = Shot::fitting(bounds, self.size);
-        // This gives the greatest scale at which a shot with the given centre shows every live cell.
+        // This closure returns the closest zoom, in pixels a cell, at which a frame centred on `shot` shows every live
+        // cell.
         let showing_all = |shot: Shot| {
             let [across, down] = distance(shot, middle).map(|cells| 2.0 * cells.abs());
             let [width, height] = self.size.map(f64::from);
@@ -61,7 +62,8 @@ impl FollowingCamera {
         let mut goal = towards(goal, middle, share);
         let mut camera = towards(camera, goal, share);
         if let Some(scale) = self.fixed_scale {
-            // At a fixed scale the camera cannot zoom out, so it may lag by at most a quarter of the frame.
+            // At a fixed scale the camera cannot zoom out to keep the cells in sight, so keep it within a quarter of a
+            // frame of their centre.
             let behind = distance(middle, camera);
             let slack = self.size.map(|side| f64::from(side) / 4.0 / scale);
             camera = Shot { scale, ..moved(middle, [0, 1].map(|axis| behind[axis].clamp(-slack[axis], slack[axis]))) };

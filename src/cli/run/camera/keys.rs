@@ -15,7 +15,7 @@ const GREATEST_SCALE: f64 = 4096.0;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Aim {
     At(Shot),
-    /// Shows the whole region if there is one, or else the grid, or else the live cells.
+    /// Fits the frame to `--region` if that was given, or else to the grid, or else to the live cells.
     Fit,
 }
 

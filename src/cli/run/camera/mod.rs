@@ -34,8 +34,8 @@ fn eased(from: Shot, to: Shot, time: f64) -> Shot {
     let (close, wide, time) = if from.scale >= to.scale { (from, to, time) } else { (to, from, 1.0 - time) };
     let progress = time * time * (3.0 - 2.0 * time);
     let scale = close.scale * (wide.scale / close.scale).powf(progress);
-    // The zoomed-in shot's centre moves evenly in screen pixels. If the camera moved evenly in cells instead, that
-    // centre could leave the frame on the way.
+    // Pan so that the closer shot's centre moves across the screen at an even pace. If the camera moved at an even pace
+    // in cells instead, that point could leave the frame on the way.
     Shot { scale, ..towards(close, wide, progress * wide.scale / scale) }
 }
 
@@ -43,13 +43,15 @@ fn eased(from: Shot, to: Shot, time: f64) -> Shot {
 pub struct CameraPath {
     /// The keyframes are sorted by generation, and there is at least one.
     keys: Vec<Keyframe>,
-    /// The shot that `Aim::Fit` stands for. If it is `None`, the camera follows the live cells.
+    /// The centre and zoom that show the whole region or grid, for keyframes that say `fit`. If this is `None`, such
+    /// keyframes follow the live cells.
     fitted: Option<Shot>,
     follower: FollowingCamera,
 }
 
 impl CameraPath {
-    /// With no keyframes, the camera always fits the subject. A `scale` overrides the scale that fitting would choose.
+    /// With no keyframes, the camera always shows the whole `subject`, or follows the live cells if there is none. A
+    /// `scale` overrides the zoom that this would choose.
     pub fn new(keys: &[Keyframe], subject: Option<Rect>, scale: Option<f64>, size: [u32; 2]) -> Self {
         let mut keys = if keys.is_empty() { vec![Keyframe { generation: 0, aim: Aim::Fit }] } else { keys.to_vec() };
         keys.sort_by_key(|key| key.generation);

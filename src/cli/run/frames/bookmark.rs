@@ -36,8 +36,8 @@ impl Bookmark {
         Some(Self { count: names.next, generation, checksum: checksum_of(&last)?, name: name_of(&last) })
     }
 
-    /// Returns whether these file names continue the same film: the last frame is unchanged, or all have been moved
-    /// away.
+    /// Returns whether `names` are the frames that this bookmark recorded. They are if the last frame's file is
+    /// unchanged, or if the name matches and all the files have been moved away.
     pub fn is_of(&self, names: &Numbered) -> bool {
         let Some(last) = self.count.checked_sub(1).map(|last| names.path(last)) else { return false };
         match checksum_of(&last) {
@@ -51,7 +51,8 @@ impl Bookmark {
         simulation.comments_mut().push(format!("{PREFIX}{count} to generation {generation} md5 {checksum} of {name}"));
     }
 
-    /// Removes the bookmark from the pattern's comments and returns it, since it would go stale in the run's outputs.
+    /// Removes the comment that records the frames written so far from a loaded checkpoint, and parses it. Left in
+    /// place, it would be copied, out of date, into the files that the run saves.
     pub fn take_from(simulation: &mut Simulation) -> Option<Self> {
         let comment = simulation.comments_mut().extract_if(.., |comment| comment.starts_with(PREFIX)).last()?;
         let [count, "to", "generation", generation, "md5", checksum, "of", name] =

@@ -30,7 +30,8 @@ pub struct Drawing {
     colouring: Colouring,
     /// Whether the frames are PNG files. No other kind can hold the text chunk that lets cells be read back.
     is_png: bool,
-    /// Whether an earlier frame had several cells to a pixel. That frame may still be fading out of later ones.
+    /// Whether an earlier frame had several cells to a pixel. Frames cross-fade as the zoom changes, so such a frame
+    /// may still show in later ones.
     was_afar: bool,
 }
 

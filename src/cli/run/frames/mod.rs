@@ -36,11 +36,12 @@ use crate::{
 
 const USUAL_FPS: f64 = 30.0;
 
-/// The generations between the discarded frames that build up heat or age for a single picture with several cells to a
-/// pixel. It is the length of one whole pass, the batch of generations that an engine steps at once.
+/// A single zoomed-out picture in heat or age colours is preceded by discarded frames, which build up those colours.
+/// They are this many generations apart, which is the batch that an engine steps at once.
 const WIDE_SPACING: u64 = 24;
 
-/// A frame that is held back during the cycle search takes about this many bytes besides its cells or pixels.
+/// Under `--until-stable`, a frame waits until the run is known to reach its generation. A waiting frame takes about
+/// this many bytes besides its cells or pixels.
 const HELD_FRAME_BYTES: usize = 512;
 
 /// Saves each frame as a pattern file.
@@ -48,8 +49,8 @@ struct Patterns {
     format: Format,
     header: Header,
     region: Option<Rect>,
-    /// Notes on what the format could not hold of the last frame. Printing them for every frame would flood the
-    /// terminal.
+    /// Warnings about what the file format could not store of the latest frame. They are kept and printed once, since
+    /// printing them for every frame would flood the terminal.
     notes: Vec<String>,
 }
 
@@ -96,19 +97,20 @@ pub struct Frames<'a> {
     written: Option<u64>,
     /// Whether the film is complete, so that no more frames may be added.
     has_ended: bool,
-    /// Frames that are held back, with their generations, because they may lie past the end of the first cycle.
+    /// Frames that are not written yet, with their generations. Under `--until-stable` the run ends at the first
+    /// repeat, which is detected only later, so they may turn out to lie past the end.
     held: VecDeque<(u64, Held)>,
-    /// Numbered frames that may lie past the end of the first cycle, each as its generation and the previous frame's.
-    /// They are written at once and deleted later if need be, since a run resumed from a checkpoint would never write
-    /// frames that had still been waiting.
+    /// Numbered frames that may turn out to lie past the end of an `--until-stable` run, each as its generation and the
+    /// previous frame's. They are written at once and deleted later if need be, since a run resumed from a checkpoint
+    /// would never write frames that had still been waiting.
     revocable: VecDeque<(u64, Option<u64>)>,
     pub held_bytes: usize,
     store: Store,
 }
 
 impl<'a> Frames<'a> {
-    /// Returns `None` if the output has no frames. Numbered frames continue from the bookmark, if it is for the same
-    /// film.
+    /// Returns `None` if the output has no frames. `bookmark` is a checkpoint's record of the frames written so far. If
+    /// it matches the output's files, the numbering continues from there.
     pub fn new(
         arguments: &Arguments,
         output: &Output<'a>,
@@ -145,7 +147,8 @@ impl<'a> Frames<'a> {
         let (mut numbered, mut start, mut written) = (output.numbered()?, simulation.generation(), None);
         if let Some((names, bookmark)) = numbered.as_mut().zip(bookmark).filter(|(names, mark)| mark.is_of(names)) {
             (names.next, written) = (bookmark.count, Some(bookmark.generation));
-            // A resumed film gets no extra frame for the run's first generation.
+            // A new run draws its first generation, but a resumed one waits for the next multiple of `--every`, so that
+            // its frames are those of an unbroken run.
             start = start.checked_next_multiple_of(every.unwrap_or(1)).into_iter().chain(stop).min().unwrap_or(start);
         }
         let schedule = Schedule {
@@ -157,8 +160,8 @@ impl<'a> Frames<'a> {
             colouring,
         };
         if kind.is_some() && numbered.is_none() && simulation.generation() > 0 {
-            // Creating the film would delete the temporary file of a killed run's film, which is the only record of the
-            // earlier generations.
+            // A killed run leaves its unfinished film in a temporary file, which creating the new film would delete.
+            // Keep that file, since it is the only record of the earlier generations.
             for kept in keep_unfinished(path)? {
                 console::note(&format!("an earlier run was killed, and its film so far is kept as {}", kept.display()));
             }
@@ -188,8 +191,8 @@ impl<'a> Frames<'a> {
         }))
     }
 
-    /// Returns the existing numbered files that this run does not continue. Even files past this run's last number
-    /// count, since they would pass for the end of its film.
+    /// Returns the existing numbered files that belong to some other run. Even those numbered past this run's last
+    /// frame are included, since they would look like the end of its film.
     pub fn in_the_way(&self) -> Option<InTheWay<'a>> {
         let files = self.numbered.as_ref()?.existing();
         let reason = format!("has {} from an earlier run", counted(files.len() as u64, "frame"));
@@ -216,8 +219,8 @@ impl<'a> Frames<'a> {
         }
     }
 
-    /// Draws this generation if a frame is due. If `room` is given, the frame is not written until `release`, and may
-    /// wait in memory if it fits in that many bytes.
+    /// Draws this generation if a frame is due. If `room` is given, the run may yet end before this generation, so the
+    /// frame is provisional until `release`. It may wait in memory if it fits in `room` bytes.
     pub fn take_if_due(&mut self, simulation: &Simulation, room: Option<usize>) -> Result<()> {
         let now = simulation.generation();
         if Some(now) <= self.drawn {
@@ -241,8 +244,9 @@ impl<'a> Frames<'a> {
     fn warm_up_if_due(&mut self, simulation: &Simulation) -> Result<()> {
         let (schedule, now) = (&mut self.schedule, simulation.generation());
         let (Writer::Rendered(drawing, _), Some(first)) = (&mut self.writer, schedule.first) else { return Ok(()) };
-        // A single picture with at least a pixel to a cell needs its warm-up frames one generation apart. This is
-        // decided near the end of the run, since on the plane the scale depends on how far the cells have spread.
+        // Heat and age colours are built up by discarded frames before a single picture. If that has at least a pixel
+        // to a cell, those frames must be one generation apart. This is decided near the end of the run, since on the
+        // plane the scale depends on how far the cells have spread.
         if schedule.every.is_none()
             && schedule.warm_up_spacing == Some(WIDE_SPACING)
             && first.saturating_sub(now) <= WARM_UPS * WIDE_SPACING
@@ -319,7 +323,8 @@ impl<'a> Frames<'a> {
         Ok(())
     }
 
-    /// Writes the held frames up to and including this generation.
+    /// Writes the frames that were waiting until the run was known to reach them, up to and including generation
+    /// `last`.
     pub fn release(&mut self, last: u64) -> Result<()> {
         while self.revocable.pop_front_if(|(generation, _)| *generation <= last).is_some() {}
         while let Some((generation, held)) = self.held.pop_front_if(|(generation, _)| *generation <= last) {
@@ -334,7 +339,8 @@ impl<'a> Frames<'a> {
         Ok(())
     }
 
-    /// Writes the held frames, and then a frame of the run's last generation if `shows_last` is set.
+    /// Writes the waiting frames that the run did reach, deletes any written past its end, and then adds a frame of its
+    /// last generation if `shows_last` is set.
     pub fn end(&mut self, simulation: &Simulation, shows_last: bool) -> Result<()> {
         if std::mem::replace(&mut self.has_ended, true) {
             return Ok(());

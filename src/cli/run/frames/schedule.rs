@@ -2,7 +2,8 @@
 
 use gigalife_sim::picture::Colouring;
 
-/// Heat and age build up from frame to frame, so this many warm-up frames are drawn and discarded before the first.
+/// The heat and age colourings build up from frame to frame, so this many warm-up frames are drawn and discarded before
+/// the first one that is kept.
 pub const WARM_UPS: u64 = 8;
 
 pub struct Schedule {
@@ -37,8 +38,9 @@ impl Schedule {
         frames.chain(self.warm_ups()).filter(|&generation| generation > now).min()
     }
 
-    /// Returns the generation to stop at on the way to a frame. Colours come from what changed in the engine's last
-    /// batch of generations before the frame, so that batch must have a length that suits the colouring.
+    /// Returns the next generation to stop at on the way from `now` to the generation `frame`. Colours come from what
+    /// changed in the engine's last batch of generations before the frame, so that batch must have a length that suits
+    /// the colouring.
     pub fn approach(&self, now: u64, frame: u64) -> u64 {
         now + self.colouring.first_stretch(frame - now)
     }

@@ -1,7 +1,7 @@
-//! Keeps frames that may lie past the end of the first cycle.
+//! Keeps the frames of an `--until-stable` run until it is known that the run does not end before them.
 //!
-//! The cycle search rules out generations in batches that can be thousands long, however many frames are waiting. So
-//! frames are compressed, and any that still exceed the memory budget wait in a temporary file.
+//! The search for the first repeat rules out generations in batches that can be thousands long, however many frames are
+//! waiting. So frames are compressed, and any that still exceed the memory budget wait in a temporary file.
 
 use std::{
     fs::File,
@@ -12,7 +12,8 @@ use std::{
 use gigalife_core::{Error, Result};
 use gigalife_sim::picture::Frame;
 
-/// A new temporary file is started at this size, so that the old one is deleted once its frames have been taken.
+/// Once a temporary file of waiting frames reaches this size, a new one is started, so that the old one can be deleted
+/// as soon as its frames have been written out.
 const FILE_BYTES: u64 = 256 << 20;
 
 enum Place {
