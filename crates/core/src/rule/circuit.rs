@@ -45,9 +45,10 @@ pub struct Circuit {
 }
 
 impl Circuit {
-    /// Returns the circuit for a rule's even generations, after checking it on all 512 neighbourhoods.
+    /// Returns the circuit that steps a rule's even generations, after checking it on all 512 neighbourhoods.
     ///
-    /// Under an alternating B0 rule, odd generations use the same circuit with its inputs and output inverted.
+    /// Odd generations differ only under a rule with B0 and without S8, whose odd generations are stored inverted. They
+    /// use the same circuit with its inputs and output inverted.
     pub fn compile(rule: &Rule) -> Result<Self> {
         static CACHE: Cache<Circuit> = Cache::new();
         let table = rule.step_table(0);
@@ -95,17 +96,19 @@ impl Draft {
         (self.add(Operator::Xor, either, c), self.add(Operator::Or, carried, both))
     }
 
-    /// Adds gates that count the live cells, and returns the count as one wire of weight 1 and four of weight 2.
+    /// Adds gates that count the live cells of the neighbourhood. Returns five wires, one worth 1 cell and four worth 2
+    /// cells each, whose values add up to the count.
     fn partial_count(&mut self, with_centre: bool) -> (usize, [usize; 4]) {
-        // These two gates add the west and east neighbours. They cost nothing, since engines already compute them on
-        // the way to the middle row's sum.
+        // These two gates add the west and east neighbours. They cost nothing at run time, since engines already
+        // compute them while adding up the three cells of the middle row.
         let beside = (self.add(Operator::Xor, MIDDLE[0], MIDDLE[2]), self.add(Operator::And, MIDDLE[0], MIDDLE[2]));
         let (ones, twos) = if with_centre { (ONES[1], TWOS[1]) } else { beside };
         let (one, carry) = self.full_adder([ONES[0], ONES[2], ones]);
         (one, [TWOS[0], TWOS[2], twos, carry])
     }
 
-    /// Adds a wire for each bit of the count of live cells, as building blocks for the circuit search.
+    /// Adds a wire for each binary digit of the number of live cells. The search for a rule's circuit starts with these
+    /// wires available, since most rules depend on that count.
     pub fn add_count(&mut self, with_centre: bool) {
         let (_, [a, b, c, d]) = self.partial_count(with_centre);
         let (two, four) = self.full_adder([a, b, c]);

@@ -3,8 +3,9 @@
 use super::Table;
 use crate::hash::mix;
 
-/// The random numbers of a circuit search, made by hashing a counter. The circuit that a rule gets depends on this
-/// exact sequence, and so does its speed: another generator made the kernel of B3/S2-i34q a fifth longer on NVIDIA.
+/// The random numbers that guide the search for a rule's circuit, made by hashing a counter. A different sequence would
+/// find different circuits, which may be slower: with another generator, the GPU code for B3/S2-i34q was a fifth longer
+/// on NVIDIA.
 #[derive(Default)]
 pub struct Noise(u32);
 

@@ -1,8 +1,9 @@
-//! Finds a small circuit of two-input gates for any rule table that keeps empty space empty.
+//! Finds a small circuit of two-input gates for any two-state rule under which empty space stays empty.
 //!
-//! A goal is a truth table, and the neighbourhoods on which it matters. If no existing wire or single gate meets a
-//! goal, a wire splits it into easier goals. That wire is chosen greedily with seeded noise, and the smallest of many
-//! attempts wins, so a rule always gets the same circuit.
+//! The search works on goals, each a truth table together with the neighbourhoods in which it matters. If no existing
+//! wire or single gate meets a goal, those neighbourhoods are split in two by the value of some wire, which gives two
+//! easier goals. That wire is chosen greedily with seeded random noise, and the smallest of many attempts wins, so a
+//! rule always gets the same circuit.
 
 use rustc_hash::FxHashMap;
 
@@ -58,8 +59,8 @@ impl std::ops::Not for Literal {
 impl Search {
     fn attempt(&mut self, start: &Draft, table: Table) -> Circuit {
         self.draft = start.clone();
-        // Every wire is 0 in empty space, and so is the table. The inverse of a wire is 1 there and cannot equal the
-        // table, so the result of `meet` is never inverted.
+        // `meet` may return a wire that still has to be inverted, but not here. Every wire is 0 when all nine cells are
+        // dead, and so is the rule's table. An inverted wire would be 1 there, and so cannot equal the table.
         let output = self.meet(table, !Table::NEVER).wire;
         self.draft.clone().finish(output)
     }
@@ -135,8 +136,8 @@ impl Search {
                 return !self.and(side, rest);
             }
         }
-        // Build a wire that equals `goal` where the selector wire is 0, and XOR in a correction where the selector is
-        // 1.
+        // The wire `selector` splits the problem in two. First build a wire that equals `goal` wherever `selector` is
+        // 0. Then XOR it with a correction that applies only where `selector` is 1.
         let guess = self.meet(goal, care & !self.value(selector));
         let correction = self.meet(goal ^ self.value(guess), care & self.value(selector));
         let correction = self.and(selector, correction);

@@ -4,10 +4,10 @@ use super::{Rule, Table, general::Compiled, table::bit};
 use crate::Topology;
 
 impl Topology {
-    /// Returns whether the plane, tiled with copies of the grid by [`unfold`](Self::unfold), evolves just as the grid
-    /// does. An engine can then read a deep halo across the edges, and take many generations a pass. That needs a rule
-    /// which behaves alike in the flipped and turned copies. A rule table is not examined, and counts as one that does
-    /// not.
+    /// Returns whether a grid with twisted edges, such as a Klein bottle, evolves just as the plane does when
+    /// [`unfold`](Self::unfold) tiles it with flipped and turned copies of the grid. If so, an engine can read a deep
+    /// halo across the edges, and advance many generations before it reads the next. The rule must be symmetric under
+    /// those flips and turns. Long-range rules, and rules that run as decision diagrams, are assumed not to be.
     #[doc(hidden)]
     pub fn unfolds_under(&self, rule: &Rule) -> bool {
         let table = match rule.general().map(|general| general.compiled()) {

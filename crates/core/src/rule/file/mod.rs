@@ -57,8 +57,9 @@ impl Rule {
         section(text, &DEFINING_SECTIONS).is_some()
     }
 
-    /// Returns whether this rule, read from a file, has the same transitions as a built-in rule. Every built-in rule
-    /// that a table can express compiles to the [gated](Compiled::Gated) form, so only that form is compared.
+    /// Returns whether this rule, read from a rule file, has the same transitions as a built-in rule. The built-in
+    /// rules that a file can express all see each neighbour as just alive or dead. So the answer is false unless this
+    /// rule also compiles to that form, [`Compiled::Gated`].
     pub(crate) fn behaves_as(self, built_in: Self) -> bool {
         let Some(Ok(Compiled::Gated(gated))) = self.general.map(General::compiled) else { return false };
         let next_state = |state_at: &dyn Fn(i64, i64) -> u8| match built_in.general {

@@ -41,8 +41,8 @@ const NEIGHBOURHOODS: [Neighbourhood; 4] = [
         offsets: &[(0, -1), (1, 0), (1, 1), (0, 1), (-1, 0), (-1, -1)],
         symmetries: &[("rotate2", 2, false), ("rotate3", 3, false), ("rotate6", 6, false), ("rotate6reflect", 6, true)],
     },
-    // In the one-dimensional neighbourhood the west neighbour is listed first. Reflection swaps the two neighbours, so
-    // it is given as a rotation by half a turn.
+    // The one-dimensional neighbourhood lists the west neighbour and then the east one. Reflecting swaps the two, which
+    // is the same as rotating the list by half a turn, so `reflect` is defined as that rotation.
     Neighbourhood { name: "oneDimensional", offsets: &[(-1, 0), (1, 0)], symmetries: &[("reflect", 2, false)] },
 ];
 

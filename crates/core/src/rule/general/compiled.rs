@@ -42,9 +42,9 @@ impl Compiled {
 }
 
 impl Gated {
-    /// Returns whether the gated rule agrees with `next_state`, for each centre state and each arrangement of
-    /// neighbours that count as alive. Where several states count as alive, or as dead, the cases use those states in
-    /// turn.
+    /// Returns whether these circuits give the same next state as `next_state`, for each centre state and each of the
+    /// 256 arrangements of live neighbours. If several states count as alive, or as dead, not every combination is
+    /// tried: the neighbours cycle through those states from one case to the next.
     pub fn agrees_with(&self, states: u16, next_state: impl Fn(&dyn Fn(i64, i64) -> u8) -> u8) -> bool {
         let states = || (0..states).map(|state| state as u8);
         let (seen, unseen): (Vec<u8>, Vec<u8>) = states().partition(|&state| self.seen.value(state.into()) == 1);

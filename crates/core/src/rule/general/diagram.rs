@@ -11,7 +11,8 @@ use crate::{Error, Result, memory};
 
 /// Compiling gives up after making this many diagram entries, which takes about a second.
 const MAX_WORK: usize = 1 << 25;
-/// Making a node counts as this many entries towards [`MAX_WORK`], on top of the entries that the node holds.
+/// Building a decision diagram is abandoned once its cost exceeds [`MAX_WORK`]. Each node costs this much, plus 1 for
+/// each of its children.
 const NODE_WORK: usize = 8;
 /// This value takes the place of the next state for a neighbourhood that no row of the rule table has matched.
 const UNDECIDED: u32 = 256;
@@ -28,8 +29,9 @@ pub struct Diagram {
 }
 
 impl Diagram {
-    /// Builds a diagram from a fold over the neighbourhood. Beginning with `start`, `step(summary, depth, state)` adds
-    /// each cell to a summary of the cells so far. `finish` turns the summary of all the cells into the next state.
+    /// Builds a decision diagram from a fold over the cells of the neighbourhood. The accumulator begins as `start`,
+    /// and `step(accumulator, depth, state)` updates it with the state of the cell at `offsets[depth]`. `finish` turns
+    /// the final accumulator into the centre cell's next state.
     pub fn from_fold<T: Copy + Eq + Hash>(
         offsets: Vec<(i64, i64)>,
         states: u16,
@@ -84,9 +86,11 @@ pub struct Builder {
     offsets: Vec<(i64, i64)>,
     states: usize,
     entries: Vec<u32>,
-    /// This map finds a node by the hash of its children. After a collision, the next free key is used.
+    /// This map finds an existing diagram node by the hash of its children. If two nodes have the same hash, the later
+    /// one takes the next unused key.
     places: FxHashMap<u64, u32>,
-    /// For each depth, this holds the node that gives no neighbourhood a next state.
+    /// For each depth of the decision diagram, this holds the node that stands for "no row of the rule table has
+    /// matched", whatever the remaining cells are.
     undecided: Vec<u32>,
     overlays: FxHashMap<(usize, u32, u32), u32>,
     work: usize,
@@ -145,7 +149,8 @@ impl Builder {
 
     /// Fails if adding a node would make one of the builder's tables grow past the available memory.
     fn require_room(&self) -> Result<()> {
-        // A growing table doubles, and a hash map has some overhead. Three times the present size covers both.
+        // A full vector or hash map doubles when it grows, and a hash map also has some overhead. So growing is assumed
+        // to need three times the present size.
         let growth = |length: usize, capacity: usize, entry_bytes: usize| {
             usize::from(length >= capacity) * 3 * length * entry_bytes
         };
@@ -155,7 +160,8 @@ impl Builder {
         if bytes == 0 { Ok(()) } else { memory::require(bytes as u128, "compiling the rule") }
     }
 
-    /// Returns a node that leads to `child` for the states that `is_taken` accepts, and is undecided for the others.
+    /// Returns a diagram node that leads to `child` for the states that `is_taken` accepts. For the other states it
+    /// gives no next state, so that a later row of the rule table can supply one.
     pub fn only(&mut self, depth: usize, is_taken: impl Fn(u8) -> bool, child: u32) -> Result<u32> {
         let undecided = self.undecided[depth + 1];
         self.node(|_, state| Ok(if is_taken(state) { child } else { undecided }))
@@ -200,10 +206,12 @@ impl Builder {
         Ok(node)
     }
 
-    /// Returns the diagram under `root`, stored level by level. The root must leave no neighbourhood undecided.
+    /// Returns the finished decision diagram, with the nodes reachable from `root` stored level by level. `root` must
+    /// give a next state for every neighbourhood.
     pub fn finish(self, root: u32) -> Result<Diagram> {
         drop((self.places, self.overlays));
-        // The finished diagram may copy every node, and listing one level's children may take as much memory again.
+        // Twice the memory of the diagram's nodes is needed: once for the finished copy, and once for the temporary
+        // list of one level's children.
         memory::require(2 * size_of_val(&self.entries[..]) as u128, "compiling the rule")?;
         let all = Diagram { offsets: self.offsets, entries: self.entries, root };
         let levels = all.levels(self.states as u16);

@@ -15,14 +15,17 @@ const MAX_TABLE_STATES: u16 = 32;
 pub struct Gated {
     /// This circuit maps a state's bits, lowest first, to whether the cell's neighbours count it as alive.
     pub seen: Pointwise,
-    /// This two-state rule runs on the cells that count as alive. It never has B0.
+    /// The two-state rule that is applied once every cell has been reduced to alive or dead. It never has B0.
     pub inner: Rule,
-    /// This circuit maps a state's bits, followed by the two-state rule's result, to the next state's bits.
+    /// This circuit computes the bits of a cell's next state. Its inputs are the bits of the current state, and then
+    /// the result of the two-state rule `inner` for that cell.
     pub next: Pointwise,
 }
 
 impl Gated {
-    /// Builds the circuits. Their outputs are unspecified for states, and results of `inner`, that cannot occur.
+    /// Builds the two circuits of a multi-state rule. `is_seen` says which states count as live neighbours, `inner` is
+    /// the two-state rule that steps those, and `next` gives a cell's next state from its state and the result of
+    /// `inner`. The circuits may give any output for inputs that cannot occur.
     pub fn new(states: u16, is_seen: impl Fn(u8) -> bool, inner: Table, next: impl Fn(u8, bool) -> u8) -> Self {
         let planes = (states - 1).ilog2() as usize + 1;
         let state_of = |bits: usize| (bits < states.into()).then_some(bits as u8);
@@ -40,7 +43,8 @@ impl Gated {
         }
     }
 
-    /// Converts a decision diagram to the gated form, if the rule has one.
+    /// Converts a rule's decision diagram to this faster form. That is possible only if a cell's next state depends on
+    /// just its own state and on which of its neighbours count as alive.
     pub fn of_diagram(diagram: &Diagram, states: u16) -> Option<Self> {
         if states > MAX_TABLE_STATES {
             return None;
@@ -54,9 +58,10 @@ impl Gated {
             return None;
         }
 
-        // The two-state rule's table is built in two halves: one for centre cells that count as dead, and one for those
-        // that count as alive. A half is true wherever the neighbours give the centre cell a different next state from
-        // the one that it would get with no live neighbours.
+        // The aim is a two-state rule whose result, together with the centre cell's state, determines the next state.
+        // Its truth table has one half for centre cells that count as dead, and one for those that count as alive. A
+        // half is true for the arrangements of neighbours that give the centre a different next state than having no
+        // live neighbours does.
         let mut halves = [None; 2];
         let mut outcomes = Vec::new();
         for middle in 0..states as u8 {

@@ -38,13 +38,14 @@ pub struct LongRange {
     /// disjoint.
     pub birth: Vec<RangeInclusive<u32>>,
     pub survival: Vec<RangeInclusive<u32>>,
-    /// An alternating B0 rule steps its odd generations by this second rule, which has the same shape.
+    /// Under a B0 rule whose background would flash on and off, odd generations are stored inverted. They are stepped
+    /// by this second rule, which has the same neighbourhood.
     pub odd: Option<Box<Self>>,
 }
 
 impl LongRange {
-    /// Converts a B0 rule into the rule that the stored cells follow. Cells are stored inverted in the generations in
-    /// which the background would be alive.
+    /// Converts a B0 rule into an equivalent one under which empty space stays empty. The new rule steps cells that are
+    /// stored inverted in the generations in which the background would be alive.
     pub fn with_dead_background(self) -> Self {
         if !self.lives(false, 0) {
             return self;
@@ -55,7 +56,8 @@ impl LongRange {
         Self { odd: Some(Box::new(self.of_inverted_cells())), ..self.with_inverted_result() }
     }
 
-    /// Returns the rule that steps the stored cells of this generation.
+    /// Returns the rule to apply at this generation. It differs between even and odd generations only under a B0 rule
+    /// whose background would flash on and off.
     pub fn at(&self, generation: u64) -> &Self {
         self.odd.as_deref().filter(|_| generation % 2 == 1).unwrap_or(self)
     }

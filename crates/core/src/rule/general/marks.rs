@@ -1,4 +1,5 @@
-//! Golly's History and Super rules: a two-state rule whose odd states are alive, with marks, trails and walls.
+//! Golly's History and Super rules, such as LifeHistory. They add states to a two-state rule, with the odd states
+//! alive, in order to mark cells, to show where cells have lived, and to build walls that kill adjacent cells.
 
 use super::{Colour, Definition, Diagram, Family, General, colours::EMPTY};
 use crate::{
@@ -18,7 +19,8 @@ const HISTORY_STATES: usize = 7;
 
 // A set of states is a `u32` with one bit for each state.
 const ODD: u32 = 0xaaaa_aaaa;
-/// Cells in these live states leave no trail when they die.
+/// The live states of a Super rule that leave no trail, which is the state 2 that marks where a cell has lived. They
+/// are 7 and the odd states from 13 up.
 const TRACELESS: u32 = ODD & (1 << 7 | !0 << 13);
 
 const STATES: [(&str, Colour); 26] = [
@@ -54,14 +56,15 @@ const STATES: [(&str, Colour); 26] = [
 pub struct Marked {
     pub base: Table,
     pub marks: Marks,
-    /// The offsets of the centre cell and then of the base rule's neighbours. The wall and label states interact with
-    /// these neighbours only.
+    /// The offsets of the centre cell and then of its neighbours under the two-state rule. The extra states that
+    /// interact with adjacent cells, such as the wall (state 6) that kills them, use this same neighbourhood.
     offsets: Vec<(i64, i64)>,
 }
 
 impl Rule {
-    /// Adds the History or Super states to a two-state rule. The wall and label states interact with every cell in the
-    /// bit mask `neighbours`, even if the two-state rule ignores some of those cells.
+    /// Extends a two-state rule with Golly's History or Super states. Some of those states interact with adjacent
+    /// cells, such as the wall (state 6) that kills them. The bit mask `neighbours` says which cells are adjacent, and
+    /// may include cells that the two-state rule ignores.
     pub(crate) fn with_marks(self, marks: Marks, neighbours: usize) -> Result<Self> {
         if self.general.is_some() || self.table.get(0) {
             let message = format!("{marks:?} needs a two-state rule of range 1 with no B0, which {self} is not");
@@ -109,8 +112,9 @@ impl Marked {
         next_state(state_at(0, 0), self.base.of_cells(|dx, dy| state_at(dx, dy) % 2 == 1), around)
     }
 
-    /// Builds the decision diagram. It follows the base rule's diagram, and remembers only those neighbour states that
-    /// can affect the centre cell.
+    /// Builds the decision diagram of a History or Super rule. Each node stands for the centre cell's state, a node in
+    /// the diagram of the underlying two-state rule, and the set of neighbour states seen so far. That set is reduced
+    /// to the states that can affect the centre cell, to keep the diagram small.
     pub fn diagram(&self) -> Result<Diagram> {
         let add_cell = |index: usize, depth: usize, state: u8| {
             index + usize::from(state) * table::bit(self.offsets[depth].0, self.offsets[depth].1)
@@ -162,7 +166,8 @@ fn newborn_state(parents: u32) -> u8 {
 }
 
 /// Reduces `around`, a bit set of neighbour states, to a canonical set that has the same effect on a centre cell in
-/// state `middle`. The two sets stay equivalent as more neighbours are added, so they can share a diagram node.
+/// state `middle`. The two sets stay equivalent as more neighbours are added, so sets with the same canonical set can
+/// share one node of the rule's decision diagram.
 fn canonical_set(middle: u8, around: u32) -> u32 {
     let parents = match around & ODD {
         _ if middle % 2 == 1 || matches!(middle, 4 | WALL | 8) => 0,
@@ -185,7 +190,8 @@ mod tests {
     use super::*;
     use crate::rule::general::Compiled;
 
-    /// Three neighbours are enough for the test, since `canonical_set` tells at most three states apart.
+    /// Checks the decision diagram of a Super rule against the rule's definition. The diagram remembers at most three
+    /// distinct states among the neighbours, so trying all states of the centre and three neighbours is enough.
     #[test]
     fn the_diagram_of_super_forgets_nothing_that_matters() {
         let general = "B13/S2Super".parse::<Rule>().unwrap().general().unwrap();

@@ -87,7 +87,8 @@ impl General {
         Self::new(definition).interned()
     }
 
-    /// Compiles a rule before interning it, so that a rule that is too complex to compile is not kept for ever.
+    /// Compiles a rule, and returns its one shared copy. Shared copies are never freed, so compiling comes first: a
+    /// rule that is too complex to compile then leaks no memory.
     pub fn intern_compiled(definition: Definition) -> Result<&'static Self> {
         let general = Self::new(definition);
         general.compiled()?;
@@ -142,7 +143,8 @@ impl General {
         *cache.entry(cells).or_insert_with(search)
     }
 
-    /// Returns the next state under a rule whose cells decay, given whether the counts call for birth or survival.
+    /// Returns a cell's next state under a rule in which a cell that fails to survive decays through the higher states.
+    /// The caller says whether the neighbour count calls for birth or survival.
     pub fn aged(&self, state: u8, lives: bool) -> u8 {
         match (state, lives) {
             (0 | 1, true) => 1,

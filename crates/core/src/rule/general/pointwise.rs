@@ -64,7 +64,8 @@ impl Draft {
         self.wires.len() - 1
     }
 
-    /// Adds wires for the bits of `state + 1`. Decaying cells need that sum, and the greedy search would not find it.
+    /// Adds wires for the bits of `state + 1`. A dying cell of a Generations rule advances to that state, and the
+    /// greedy search for gates would not discover an incrementer by itself.
     fn add_counter(&mut self, bits: usize) {
         let mut carry = 0;
         for bit in 1..bits {
@@ -73,7 +74,8 @@ impl Draft {
         }
     }
 
-    /// Finds or builds a wire that is 1 for every case in `on`, and 0 for every case in `off`.
+    /// Finds or builds a wire that is 1 for every input value in the set `on`, and 0 for every one in `off`. The wire
+    /// may have any value for the other inputs.
     fn build(&mut self, on: Table, off: Table) -> usize {
         let fits = |wire: Table| ((on & !wire) | (off & wire)).is_never();
         if let Some(wire) = self.wires.iter().position(|&wire| fits(wire)) {
@@ -91,8 +93,9 @@ impl Draft {
             let rest = self.build(on, off);
             return self.add(operator, rest, wire);
         }
-        // `best_last_gate` always succeeds if `on` has only one case, so `on` has at least two here. Some input tells
-        // them apart, so each value of that input is built separately, and an OR joins the two.
+        // No existing wire makes a useful operand for the final gate, which happens only if `on` holds at least two
+        // cases. So `on` is split in two by an input bit on which its cases differ. A wire is built for each part, and
+        // an OR joins the two.
         let mut inputs = self.wires[..self.inputs].iter().rev().copied();
         let input = inputs.find(|&input| !(on & input).is_never() && !(on & !input).is_never()).expect("0 gives 0");
         let (with, without) = (self.build(on & input, off), self.build(on & !input, off));

@@ -15,7 +15,8 @@ pub fn compile(table: &Rows, states: u16) -> Result<Diagram> {
         Some(row) => error.at((row.line, 1)),
         None => error,
     };
-    // A cell keeps its state if no row matches. This diagram does that, and gets a lower priority than every row.
+    // A cell keeps its state if no row of the rule table matches. This decision diagram returns the centre cell's state
+    // whatever the neighbours are, and is used only where no row applies.
     let unchanged = builder.node(|builder, state| {
         (1..table.offsets.len()).try_fold(state.into(), |child, _| builder.node(|_, _| Ok(child)))
     })?;
@@ -29,8 +30,9 @@ pub fn compile(table: &Rows, states: u16) -> Result<Diagram> {
     builder.finish(root)
 }
 
-/// A stack of diagrams in which earlier ones take priority. Diagrams made of equally many rows are merged at once, as
-/// in a merge sort, so that a large diagram is not traversed again for every row.
+/// The decision diagrams of a rule table's rows so far, of which earlier ones take priority. Two diagrams are merged as
+/// soon as they cover equally many rows, as in a merge sort, so that one large diagram is not traversed again for every
+/// row.
 #[derive(Default)]
 struct DiagramStack {
     nodes: Vec<u32>,
@@ -83,8 +85,9 @@ fn compile_row(builder: &mut Builder, row: &Row, symmetry: &Symmetry) -> Result<
     layers.over(builder, undecided)
 }
 
-/// Builds the diagram that gives `output` if the neighbours match a row's `inputs` under any permutation in `orders`.
-/// The permutations include their own inverses, so permuting the inputs is the same as permuting the neighbours.
+/// Builds the decision diagram for one row of a rule table with symmetries. It gives `output` if the neighbours match
+/// the row's `inputs` under any permutation in `orders`. The code permutes the inputs rather than the neighbours, which
+/// is equivalent because `orders` holds the inverse of each of its permutations.
 fn in_orders(builder: &mut Builder, inputs: &[States], orders: &[Vec<usize>], output: u32) -> Result<u32> {
     let mut any = builder.undecided(1);
     for order in orders {
@@ -97,7 +100,8 @@ fn in_orders(builder: &mut Builder, inputs: &[States], orders: &[Vec<usize>], ou
     Ok(any)
 }
 
-/// Builds the diagram that matches the remaining neighbours to a row's inputs in any order. `used` is the bit set of
+/// Builds the decision diagram for one row of a rule table with `permute` symmetry, under which the neighbours may
+/// match the row's `inputs` in any order. Each recursive call handles one more neighbour, and `used` is the bit set of
 /// the inputs that earlier neighbours have matched.
 fn in_any_order(
     builder: &mut Builder,

@@ -19,7 +19,8 @@ impl States {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Input {
     AnyOf(States),
-    /// The cell's state must equal the value of the variable at this index in [`Row::bound`].
+    /// The cell's state must equal the value of a variable that appears more than once in the table's row. This is the
+    /// variable's index in [`Row::bound`].
     Bound(usize),
 }
 
@@ -56,8 +57,8 @@ pub struct Rows {
     pub rows: Vec<Row>,
 }
 
-/// The most bound variables that a row can have. A row has at most ten entries, and each such variable appears in at
-/// least two of them.
+/// The most bound variables, meaning those that appear more than once, in one row of a rule table. A row has at most
+/// ten entries, so at most five variables can appear twice.
 const MAX_BOUND: usize = 5;
 
 impl Input {
@@ -86,8 +87,9 @@ impl Rows {
         rows.find_map(|row| Some((row, self.try_values(row, cells, [0; MAX_BOUND], row.bound.len())?)))
     }
 
-    /// Tries each combination of values for a row's first `open` bound variables, and returns the next state if the row
-    /// matches. Values that no cell of the neighbourhood has are skipped.
+    /// A variable that appears more than once in a row of a rule table must have the same value each time. This tries
+    /// each combination of values for the first `open` such variables, and returns the next state if the row matches.
+    /// Values that no cell of the neighbourhood has are skipped.
     fn try_values(&self, row: &Row, cells: &[u8], mut values: [u8; MAX_BOUND], open: usize) -> Option<u8> {
         let Some(variable) = open.checked_sub(1) else {
             return self.matches(row, cells, &values).then(|| row.output.state(&values));

@@ -28,8 +28,9 @@ pub fn next_state(state_at: impl Fn(i64, i64) -> u8) -> u8 {
 }
 
 pub fn gated() -> Gated {
-    // The count of electron heads matters only when the centre is a wire, and so is not a head itself. The count can
-    // therefore include the centre, which makes the circuit cheaper.
+    // A wire becomes an electron head if one or two of its neighbours are heads. The count matters only when the centre
+    // is a wire, and so is not a head itself. Counting all nine cells therefore gives the same result, with a cheaper
+    // circuit.
     let one_or_two = Table::from_fn(|index| matches!(index.count_ones(), 1 | 2));
     let next = |state: u8, is_excited: bool| [0, TAIL, WIRE, if is_excited { HEAD } else { WIRE }][usize::from(state)];
     Gated::new(4, |state| state == HEAD, one_or_two, next)

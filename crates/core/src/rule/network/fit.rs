@@ -11,27 +11,30 @@ use super::{
 };
 use crate::rule::Table;
 
-/// The search uses at most this many candidate wires and conflicts, so that a set of either fits the bits of a `u64`.
+/// The search for a gate's inputs considers at most this many wires, and remembers at most this many pairs of
+/// neighbourhoods that the inputs must tell apart. A set of either then fits in the bits of a `u64`.
 const SET_SIZE: usize = 64;
 
-/// Before the search, this many random triples of wires are tried, only to collect conflicts: pairs of neighbourhoods
-/// that need different outputs, but that a triple cannot tell apart.
+/// Before the search for a gate's three inputs, this many random triples of wires are tried. Each failure yields a pair
+/// of neighbourhoods that the inputs must tell apart, and a few such pairs rule out most other triples cheaply.
 const PROBES: usize = 10;
 
-/// Trying a triple of wires on whole truth tables counts as this many units of work.
+/// The circuit search measures its effort in units of work rather than time, so that it is repeatable. Testing whether
+/// one gate on three given wires can compute the wanted truth table costs this many units.
 const TRIAL_WORK: usize = 20;
 
 /// A wire that the new gate may use as an input.
 #[derive(Clone, Copy)]
 pub struct Candidate {
     pub wire: usize,
-    /// The bit set of the otherwise removable gates that must stay in the network if the new gate reads this wire.
-    /// Their number is the wire's cost.
+    /// Replacing a gate lets the gates that fed only it be removed, unless the replacement reads them. This bit set
+    /// holds those of them that are needed to compute this wire, and their number is the cost of reading it.
     pub keeps: u128,
 }
 
-/// Finds a gate that computes `goal`, and whose inputs keep as few otherwise removable gates in the network as
-/// possible. Together with the bit set `kept`, which stays in any case, those gates must number fewer than `limit`.
+/// Finds a three-input gate that computes `goal` from three of the `candidates`, at the lowest cost. The gate replaces
+/// an old one, and its cost is how many of the gates that fed only the old one are still needed. That includes the
+/// gates in the bit set `kept`, and must be less than `limit`.
 ///
 /// Only the first 64 candidates are considered, and their order breaks ties.
 pub fn cheapest_gate(
@@ -60,17 +63,20 @@ struct Fit<'a> {
     /// This bit set has one bit for each conflict found so far. A conflict is a pair of neighbourhoods that need
     /// different outputs, and that some triple of wires failed to tell apart.
     conflicts: u64,
-    /// For each conflict, this holds the candidate wires that distinguish its two neighbourhoods.
+    /// For each conflict, a pair of neighbourhoods that need different outputs, this holds the bit set of the candidate
+    /// wires that have different values in the two.
     resolvers: [u64; SET_SIZE],
-    /// For each candidate wire, this holds the conflicts whose neighbourhoods it distinguishes.
+    /// For each candidate wire, this holds the bit set of the conflicts (pairs of neighbourhoods that need different
+    /// outputs) in whose two neighbourhoods the wire has different values.
     resolved: [u64; SET_SIZE],
 }
 
 impl Fit<'_> {
     fn cheapest(&mut self, kept: u128, mut limit: u32) -> Option<Lookup> {
         let mut best = None;
-        // `firsts` and `seconds` are bit sets of the candidate wires that remain to be tried. A wire is removed once
-        // all the triples that contain it have been considered.
+        // The loops pick the gate's three inputs. `firsts` and `seconds` are bit sets of the wires that may still be
+        // picked. A wire is removed from them once every triple that contains it has been considered, so that no triple
+        // is tried twice.
         let mut firsts = u64::MAX >> (SET_SIZE - self.candidates.len());
         for a in members(self.fewest_resolvers(self.conflicts, firsts)) {
             let mut seconds = firsts;
@@ -84,8 +90,9 @@ impl Fit<'_> {
                 seconds &= !(1 << b);
                 self.state.work += 4 + thirds.count_ones() as usize;
                 for c in members(thirds) {
-                    // Trying an earlier triple may have added conflicts since `thirds` was computed, so they are
-                    // checked again.
+                    // Each triple that fails records a pair of neighbourhoods that the gate's inputs must tell apart.
+                    // Pairs may have been recorded since `thirds` was computed, so this triple is checked against them
+                    // all again.
                     if self.resolved[a] | self.resolved[b] | self.resolved[c] != self.conflicts {
                         continue;
                     }
@@ -105,8 +112,9 @@ impl Fit<'_> {
         best
     }
 
-    /// Picks the conflict whose two neighbourhoods the fewest candidate wires in `among` can tell apart, and returns
-    /// those wires. A gate must read one of them, so the search need not branch on any others.
+    /// A conflict is a pair of neighbourhoods that a gate's inputs must tell apart. This picks, from `conflicts`, the
+    /// one that the fewest wires in `among` can tell apart, and returns those wires. The gate must read one of them, so
+    /// the search need not branch on any others.
     fn fewest_resolvers(&self, conflicts: u64, among: u64) -> u64 {
         let sets = members(conflicts).map(|conflict| self.resolvers[conflict] & among);
         sets.min_by_key(|set| set.count_ones()).unwrap_or(among)

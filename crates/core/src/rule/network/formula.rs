@@ -1,7 +1,8 @@
 //! The shortest ways to write each of the 256 three-input gates with `&`, `|`, `^` and `~`.
 //!
-//! Formulas are enumerated by length, each as one operator applied to shorter formulas. Each formula has an outline:
-//! the parts of it that a shader compiler could merge with neighbouring formulas.
+//! Formulas are enumerated by length, each as one operator applied to shorter formulas. A gate keeps several of its
+//! shortest formulas, because a shader compiler merges parts of different gates' formulas, and the choice affects how
+//! many instructions result. A formula's `Outline` lists the parts that could be merged.
 
 use std::sync::LazyLock;
 
@@ -35,19 +36,22 @@ pub struct Term {
     pub is_inverted: bool,
 }
 
-/// Two terms that one operator joins, or could join if a compiler reordered a chain of that operator.
+/// Two of a gate's inputs, each possibly inverted, that a formula combines with this operator. They need not be
+/// adjacent: a compiler may reorder `A & B & C`, so that formula has three such pairs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Pair(pub Join, pub Term, pub Term);
 
-/// The parts of a formula that a shader compiler could merge with neighbouring formulas.
+/// The parts of a gate's formula, such as `A & B` in `(A & B) | C`, that a shader compiler could merge with the
+/// formulas of other gates in the circuit.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Outline {
     /// This is the formula's outermost operator.
     pub last: Option<Join>,
-    /// Each use of an input is listed with the operator that reads it.
+    /// Each occurrence of an input in the formula, with the operator that is applied to it directly.
     pub reads: Vec<(Term, Option<Join>)>,
     pub pairs: Vec<Pair>,
-    /// These terms are operands of the outermost operator, directly or through a chain of that same operator.
+    /// The inputs that the formula's outermost operator combines, directly or through repeats of the same operator. In
+    /// `A & (B & (A | C))` they are `A` and `B`.
     chain: Vec<Term>,
 }
 
@@ -59,7 +63,8 @@ pub struct Formula {
     pub outline: Outline,
 }
 
-/// Returns the shortest formulas for a gate's truth table, one for each distinct outline.
+/// Returns the shortest formulas for a three-input gate's truth table. Of formulas that a shader compiler could merge
+/// with other gates in the same ways, and so have equal [`Outline`]s, only one is returned.
 pub fn shortest(truth: u8) -> &'static [Formula] {
     static SHORTEST: LazyLock<Vec<Vec<Formula>>> = LazyLock::new(find_shortest);
     &SHORTEST[usize::from(truth)]
@@ -97,7 +102,9 @@ impl Formula {
         Self { text: format!("~{}", self.text), operators: self.operators + 1, outline }
     }
 
-    /// Returns whether this formula joins just two terms, while `other` is longer and pairs up different inputs.
+    /// Returns whether this formula is one operator on two inputs, like `A ^ B`, while `other` is longer and combines a
+    /// different pair of inputs, like `B & (A | C)`. NVIDIA's compiler may need two instructions for a gate that joins
+    /// two such formulas.
     fn is_lopsided_beside(&self, other: &Self) -> bool {
         let inputs = |pair: &Pair| [pair.1.input, pair.2.input];
         let [pair] = &self.outline.pairs[..] else { return false };
@@ -105,9 +112,10 @@ impl Formula {
         self.outline.reads.len() == 2 && other.outline.reads.len() > 2 && !is_matched
     }
 
-    /// Joins two formulas with an operator, or returns `None` if the result is lopsided, like `(A ^ B) ^ (C & (A |
-    /// B))`. NVIDIA's compiler may fuse the short side with the last operator, and spend another instruction on the
-    /// long side. Every gate has an equally short formula that is not lopsided.
+    /// Joins two formulas with an operator. Returns `None` if the result would be lopsided, with one side a single
+    /// operator on two inputs and the other side longer, like `(A ^ B) ^ (C & (A | B))`. NVIDIA's compiler may fuse the
+    /// short side with the joining operator, and then needs a second instruction for the long side. Every gate has an
+    /// equally short formula that is not lopsided.
     fn joined(&self, join: Join, other: &Self) -> Option<Self> {
         let mut outline = Outline { last: Some(join), ..Outline::default() };
         for side in [&self.outline, &other.outline] {
@@ -216,7 +224,8 @@ pub fn evaluate(text: &str, value: &dyn Fn(&str) -> u8) -> u8 {
 mod tests {
     use super::*;
 
-    /// Returns the fewest operators that each truth table needs, when lopsided formulas are allowed too.
+    /// Returns the fewest operators that each three-input truth table needs. Unlike the code under test, this also
+    /// allows the formulas that NVIDIA's compiler handles badly.
     fn fewest_operators() -> [usize; 256] {
         let mut fewest = [100; 256];
         for truth in [0, A, B, C] {

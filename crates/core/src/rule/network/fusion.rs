@@ -19,7 +19,7 @@ use crate::rule::inputs::{INPUTS, ROW_INPUTS};
 pub struct FormulaChoices {
     pub formulas: Vec<&'static Formula>,
     pub hazards: usize,
-    /// This counts the formulas that were considered, as a measure of the search's work.
+    /// The number of candidate formulas that were examined, which is charged to the circuit search's budget of work.
     pub considered: usize,
 }
 
@@ -27,23 +27,26 @@ pub struct FormulaChoices {
 /// each of the two gates into one instruction.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Feature {
-    /// Part of the formula combines two wires. Up to inversion, that part is their XOR if `case` is `None`, and
-    /// otherwise is true only when the wires have the values in `case`.
+    /// Part of a gate's formula applies one operator to these two wires. `case` is `None` for an XOR. For an AND or an
+    /// OR, `case` is the one pair of wire values whose result differs from the other three pairs' results.
     Term { wires: [usize; 2], case: Option<[bool; 2]> },
-    /// The operator is the outermost one in the formula that computes this wire, or the only one that reads the wire.
-    /// If both are so, the compiler may reorder the operands across the two gates.
+    /// This operator is the outermost one in the formula that computes the wire, or is the only one that reads the
+    /// wire. If one operator is both, as in `w = a & b` followed by `w & c`, the shader compiler may regroup the
+    /// operands across the two gates.
     Chain(usize, Join),
 }
 
-/// A candidate formula for one gate of a network, with the features by which it could clash with other gates' formulas.
+/// One way of writing a three-input gate with two-input operators, together with the parts of it that a shader compiler
+/// could merge with other gates. Such merging can cost extra instructions.
 struct Choice {
     formula: &'static Formula,
     features: Vec<Feature>,
     backward_fusions: usize,
 }
 
-/// Gives each gate in turn the formula with the fewest hazards, which are the patterns that stop a gate from compiling
-/// to one instruction. It goes over the network twice.
+/// Chooses how to write each three-input gate with two-input operators. Each gate in turn gets the formula that, given
+/// the other gates' formulas, is least likely to stop the shader compiler from making one instruction of each gate.
+/// Every gate is visited twice, so that early choices can adapt to later ones.
 pub fn choose_formulas(network: &Network) -> FormulaChoices {
     let connections = Connections::new(network);
     let choices: Vec<Vec<Choice>> = (INPUTS..=network.output()).map(|wire| connections.choices(wire)).collect();
@@ -76,7 +79,8 @@ impl Choice {
 
 struct Connections<'a> {
     network: &'a Network,
-    /// For each wire, this lists the wires that it is computed from. An input cell has none.
+    /// For each wire, this lists the wires that it is computed from: a gate's inputs, or the three cells that a row's
+    /// sum adds up. The list is empty for a wire that is a single cell.
     sources: Vec<Vec<usize>>,
     /// For each wire, this counts the gates that read it.
     readers: Vec<usize>,
@@ -142,8 +146,9 @@ fn term_feature(Pair(join, a, b): Pair, inputs: [usize; 3]) -> Feature {
     Feature::Term { wires: moved_north_west([inputs[a.input], inputs[b.input]]), case }
 }
 
-/// Shifts a pair of input wires as far north and west in the neighbourhood as they can go, so that shifted copies of a
-/// term compare equal. A GPU kernel steps many rows and words at once, so the compiler shares such copies too.
+/// Shifts a pair of input wires as far north and west in the 3×3 neighbourhood as they can go, so that pairs which
+/// differ only by a shift compare equal. A GPU thread steps many adjacent cells, so one cell's `north & centre` is
+/// another's `centre & south`, and the shader compiler shares the two.
 fn moved_north_west(wires: [usize; 2]) -> [usize; 2] {
     if wires[1] >= INPUTS {
         return wires;
@@ -154,8 +159,8 @@ fn moved_north_west(wires: [usize; 2]) -> [usize; 2] {
     wires.map(|wire| wire - rows_up - cells_west)
 }
 
-/// Returns the terms that the kernel already uses to add up a row: the AND, OR and XOR of the row's west and east
-/// cells.
+/// Returns the AND, OR and XOR of a row's west and east cells. The shader already computes these to add up the row, so
+/// a gate's formula that repeats one would have it shared, rather than fused into that gate's instruction.
 fn row_sum_features() -> impl Iterator<Item = Feature> {
     let [west, east] = [0, 2].map(|input| Term { input, is_inverted: false });
     [Join::And, Join::Or, Join::Xor].into_iter().map(move |join| term_feature(Pair(join, west, east), [0, 1, 2]))
@@ -169,7 +174,8 @@ mod tests {
         network::lookup::{A, B, C, MAJORITY, PARITY},
     };
 
-    /// Counts the hazards in a network of two gates. The second gate can read the first as wire `INPUTS`.
+    /// Builds a network of two gates, and counts the places where the shader compiler might fail to turn a gate into
+    /// one instruction. The second gate can read the first as wire `INPUTS`.
     fn hazards(first: ([usize; 3], u8), second: ([usize; 3], u8)) -> usize {
         let mut network = Network::new();
         network.add(first.0, first.1);

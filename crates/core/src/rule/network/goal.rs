@@ -32,7 +32,8 @@ impl Goal {
         self.set.is_never() || self.clear.is_never()
     }
 
-    /// Returns whether a wire or its inverse meets the goal. Inverting is free for the gate that reads the wire.
+    /// Returns whether a wire, or its inverse, has the wanted value in every neighbourhood that matters. The inverse is
+    /// as good, because a three-input gate can invert any of its inputs at no cost.
     pub fn is_decided_by(self, wire: Table) -> bool {
         let seen = wire & self.care();
         (seen ^ self.set).is_never() || (seen ^ self.clear).is_never()
@@ -45,8 +46,9 @@ impl Goal {
         let seed = noise.bits() as usize;
         let mut truth = (seed >> 24) as u8;
         for step in 0..8 {
-            // The eight combinations of input values are visited in random order. The first one that fails supplies the
-            // conflict, so a fixed order would always draw conflicts from the same part of the truth table.
+            // The gate's eight combinations of input values are visited in random order. The first that needs both a 0
+            // and a 1 as output supplies the pair of neighbourhoods that is returned as the error. In a fixed order,
+            // those pairs would always come from the same part of the truth table.
             let case = step ^ (seed >> 16 & 7);
             let region =
                 wires[a].equal_to(case & 4 != 0) & wires[b].equal_to(case & 2 != 0) & wires[c].equal_to(case & 1 != 0);

@@ -62,7 +62,7 @@ impl Lookup {
         }
     }
 
-    /// Rearranges the truth table, so that each case gets the output that the case `source(case)` had.
+    /// Permutes the gate's eight-entry truth table, so that entry `case` takes the value that entry `source(case)` had.
     fn reorder_cases(&mut self, source: impl Fn(u8) -> u8) {
         self.truth = (0..8).map(|case| (self.truth >> source(case) & 1) << case).sum();
     }

@@ -34,9 +34,10 @@ pub struct Network {
 }
 
 impl Network {
-    /// Returns the network for a rule's even generations, after checking it on all 512 neighbourhoods.
+    /// Returns the network that steps a rule's even generations, after checking it on all 512 neighbourhoods.
     ///
-    /// Under an alternating B0 rule, odd generations use the same network with its inputs and output inverted.
+    /// Odd generations differ only under a rule with B0 and without S8, whose odd generations are stored inverted. They
+    /// use the same network with its inputs and output inverted.
     pub fn compile(rule: &Rule) -> Result<Self> {
         static CACHE: Cache<Network> = Cache::new();
         let table = rule.step_table(0);
@@ -101,8 +102,8 @@ impl Network {
         self.wires[self.output()]
     }
 
-    /// Inverts gates as needed so that every wire is 0 in empty space. A gate that is 1 there needs a `~` around its
-    /// formula, which can cost an instruction.
+    /// Inverts each inner gate whose output is 1 when all nine cells are dead, and adjusts the gates that read it. Such
+    /// a gate would need a `~` around its formula, which can cost an instruction.
     fn normalise_polarity(mut self) -> Self {
         for wire in INPUTS..self.output() {
             if self.wires[wire].get(0) {
@@ -148,7 +149,8 @@ mod tests {
         table::{CENTRE, HEXAGONAL, MOORE, VON_NEUMANN},
     };
 
-    /// This much search is enough to use every kind of rewiring many times.
+    /// A small budget for the circuit search, which keeps the tests quick. It is still enough for the search to make
+    /// each of its kinds of random change many times.
     const LITTLE_WORK: usize = 500_000;
 
     /// Evaluates the gates on one neighbourhood, independently of the truth tables that the search keeps.

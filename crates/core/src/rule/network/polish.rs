@@ -1,22 +1,27 @@
-//! Anneals small networks of gates, to find the one that should compile to the fewest instructions.
+//! Uses simulated annealing on a rule's smallest networks of gates, to find the one that should compile to the fewest
+//! GPU instructions.
 //!
-//! A failure to fuse (a hazard, see `fusion`) costs about as much as a gate, and a rule has many networks of the same
-//! size. Counting hazards is slow, so it is left until the number of gates has stopped falling.
+//! A rule has many networks of the same size. They differ in their hazards: the places where the shader compiler may
+//! fail to turn a gate into one instruction (see `fusion`). A hazard costs about as much as a gate. Counting hazards is
+//! slow, so it is left until the number of gates has stopped falling.
 
 use super::{Network, fusion, rewire::rewired, search::SearchState};
 
-// A network's cost is a weighted count of its gates and its hazards (see `fusion`). Each operator in the gates'
-// formulas adds 1 more, which only breaks ties.
+// A network's cost is a weighted count of its gates and of its hazards, the places where the shader compiler may fail
+// to turn a gate into one instruction. Each operator in the gates' formulas adds 1 more, which only breaks ties.
 const GATE_COST: usize = 100;
 const HAZARD_COST: usize = 80;
 
-/// An annealing step may raise the cost by a random amount, with this mean.
+/// A step of simulated annealing is accepted if it raises the network's cost by less than a random amount, which has
+/// this mean.
 const TEMPERATURE: f32 = 40.0;
 
-/// The search's budget is charged this much for checking whether a shader compiler could fuse one gate's formula.
+/// The circuit search measures its effort in units of work rather than time. Checking whether one way of writing a gate
+/// would compile to a single instruction costs this many units.
 const FORMULA_WORK: usize = 70;
 
-/// Anneals from each of `starts` with an equal share of the work, and returns the cheapest network found.
+/// Runs simulated annealing from each network in `starts`, giving each an equal share of the `work` budget. Returns the
+/// network that should compile to the fewest instructions.
 pub fn polished(starts: &[Network], inputs: &[usize], work: usize, state: &mut SearchState) -> Network {
     let mut best = starts[0].clone().normalise_polarity();
     let mut best_cost = cost(&best, state);
@@ -30,8 +35,8 @@ pub fn polished(starts: &[Network], inputs: &[usize], work: usize, state: &mut S
                 best_cost = current_cost;
             }
             let Some(next) = rewired(&current, inputs, start.gates.len() + 2, state) else { continue };
-            // Rewiring often changes a gate but leaves every wire's truth table the same, which seldom helps. So three
-            // in four of those steps are skipped.
+            // A random change often alters a gate but leaves every wire's truth table the same, which seldom lowers the
+            // cost. Computing the cost is slow, so three in four such changes are skipped.
             let next = next.normalise_polarity();
             if next.wires == current.wires && state.noise.below(4) != 0 {
                 continue;

@@ -12,21 +12,24 @@ use super::{
 };
 use crate::rule::{Table, inputs::INPUTS};
 
-// The size of the networks found depends little on the exact values of these four constants.
-/// This share of the rewirings replaces one gate with two.
+// This fraction of the random changes to a network replaces one gate with two. The size of the networks found depends
+// little on the exact value of this constant or of the next three.
 const PAIR_SHARE: f32 = 0.4;
-/// This share of the rewirings may make the network one gate larger, to escape a local minimum.
+/// This fraction of the random changes to a network may make it one gate larger, to escape a local minimum.
 const GROWTH_SHARE: f32 = 0.15;
-/// When a gate is replaced by two, an inner one that feeds an outer one, this many guesses at the outer gate's other
-/// inputs are tried.
+/// A gate may be replaced by two new ones, of which the first feeds the second. The second gate's other two inputs are
+/// guessed at random, up to this many times.
 const PAIR_TRIES: usize = 4;
-/// When a gate is replaced by two, this share of the guessed inputs is drawn from the wires just upstream of it.
+/// When a gate is replaced by two new ones, two of their inputs are guessed at random. This fraction of the guesses is
+/// drawn from the wires just upstream of the old gate.
 const NEARBY_SHARE: f32 = 0.7;
 
-/// Evaluating and rebuilding a network counts as this many units of work for each gate.
+/// The circuit search measures its effort in units of work rather than time. Evaluating and rebuilding a network costs
+/// this many units for each gate.
 const GATE_WORK: usize = 20;
 
-/// Makes one random try at finding another network with the same output and at most `most_gates` gates.
+/// Makes one random attempt to change a network without changing its output, by replacing one of its gates. The result
+/// has at most `most_gates` gates.
 pub fn rewired(network: &Network, inputs: &[usize], most_gates: usize, state: &mut SearchState) -> Option<Network> {
     state.work += GATE_WORK * network.gates.len();
     let target = INPUTS + state.noise.below(network.gates.len());
@@ -46,14 +49,15 @@ pub fn rewired(network: &Network, inputs: &[usize], most_gates: usize, state: &m
     Some(network.rebuilt(&gates, network.output()))
 }
 
-/// A gate that is to be replaced. Each method returns the whole changed network as an unordered list of gates.
+/// One gate of a network that is to be replaced without changing the network's output. Each method tries one kind of
+/// replacement, and returns the whole changed network as an unordered list of gates.
 struct Replacement<'a> {
     network: &'a Network,
     target: usize,
     goal: Goal,
     /// The replacement may read these wires, which do not depend on the target gate. Their order is random.
     candidates: Vec<Candidate>,
-    /// This many gates feed only the target gate, and can be removed with it.
+    /// The number of gates that feed only the gate being replaced, and so can be removed with it.
     freed: u32,
 }
 
@@ -100,9 +104,9 @@ impl<'a> Replacement<'a> {
         Some(self.with_target(gate))
     }
 
-    /// Replaces the target with an inner gate that feeds an outer gate. The outer gate's other two inputs are guessed,
-    /// and a search finds the inner gate. `allowance` limits how many gates this may cost: the inner gate, plus the
-    /// gates that fed only the target and are still needed.
+    /// Replaces the target gate with two new gates, an inner one that feeds an outer one. The outer gate's other two
+    /// inputs are guessed, and a search finds the inner gate. `allowance` limits the cost in gates, which counts the
+    /// inner gate and any gates that fed only the target but are still needed.
     fn with_two_gates(&self, allowance: u32, state: &mut SearchState) -> Option<Vec<Lookup>> {
         let a = self.guess_input(state)?;
         let b = self.guess_input(state)?;
@@ -110,8 +114,9 @@ impl<'a> Replacement<'a> {
         if a.wire == b.wire || kept.count_ones() >= allowance {
             return None;
         }
-        // For some values of the two guessed inputs, the required output still varies. There the outer gate copies the
-        // inner gate or inverts it, at random, which fixes what the inner gate must compute.
+        // The outer gate reads the two guessed wires and the new inner gate. For each of the four pairs of values of
+        // the guessed wires, either those values already determine the output, or the inner gate must supply it. In the
+        // second case a coin toss decides whether the inner gate supplies it inverted.
         let wires = &self.network.wires;
         let mut inner_goal = Goal { set: Table::NEVER, clear: Table::NEVER };
         for case in 0..4 {
@@ -131,7 +136,8 @@ impl<'a> Replacement<'a> {
         Some(gates)
     }
 
-    /// Picks a random input, usually one or two gates upstream of the target, since those wires are known to matter.
+    /// Picks a random wire as an input for the gates that will replace the target gate. It is usually one or two gates
+    /// upstream of the target, since those wires are known to affect it.
     fn guess_input(&self, state: &mut SearchState) -> Option<Candidate> {
         let noise = &mut state.noise;
         if noise.fraction() >= NEARBY_SHARE {
@@ -168,8 +174,8 @@ fn gates_kept_by_wires(network: &Network, target: usize) -> (Vec<u128>, u32) {
     let mut freed = 0;
     for wire in (INPUTS..target).filter(|&wire| !is_needed[wire]) {
         let [a, b, c] = network.gate(wire).inputs;
-        // If more than 128 gates are removable, several share a bit. A wire's cost may then be underestimated, but the
-        // network is still correct.
+        // Each removable gate gets one bit of a `u128`, so beyond 128 gates several share a bit. The search may then
+        // underestimate how many gates a wire needs, but the network that it finds is still correct.
         keeps[wire] = 1 << (freed % u128::BITS) | keeps[a] | keeps[b] | keeps[c];
         freed += 1;
     }

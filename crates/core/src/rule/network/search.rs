@@ -1,8 +1,8 @@
-//! Finds a small network of three-input gates for any rule table, by a tournament of random walks.
+//! Finds a small network of three-input gates for any two-state rule, by a tournament of random walks.
 //!
-//! The search starts from many rough networks. Each round rewires them at random, and keeps the smaller half. The last
-//! two are polished. The noise is seeded, and effort is counted in units of work rather than time, so a rule always
-//! gets the same network.
+//! The search starts from many correct but large networks. Each round makes random changes that preserve their output,
+//! and keeps the smaller half of them. The last two are then tuned to compile well. The random numbers are seeded, and
+//! effort is counted in units of work rather than time, so a rule always gets the same network.
 
 use super::{Network, polish::polished, rewire::rewired, sketch::sketch};
 use crate::rule::{
@@ -11,13 +11,15 @@ use crate::rule::{
     inputs::{INPUTS, is_outer_cell},
 };
 
-/// A full search does this many units of work. A unit takes about 4 ns, so the search takes about 150 ms.
+/// The budget of a full search for a rule's circuit. Effort is counted in units of work rather than time, so that the
+/// result is repeatable. A unit takes about 4 ns, so the search takes about 150 ms.
 pub const FULL_WORK: usize = 40_000_000;
 
 const SKETCHES: usize = 32;
 const ROUNDS: usize = 4;
 
-/// During random rewiring, a network may grow to this many gates more than the smallest network found so far.
+/// While the search makes random changes to a network, the network may have up to this many gates more than the
+/// smallest one found so far.
 const SLACK: usize = 3;
 
 /// The random numbers and the count of work done, which all parts of a search share.
@@ -51,7 +53,8 @@ fn readable_inputs(table: Table) -> Vec<usize> {
     (0..INPUTS).filter(|&wire| !(sums_are_enough && is_outer_cell(wire))).collect()
 }
 
-/// Rewires `best` at random for this much work, and replaces it with the smallest network found.
+/// Makes random changes to the network `best` that preserve its output, until the `work` budget is spent. `best` is
+/// left as the network with the fewest gates that was seen.
 fn shrink(best: &mut Network, inputs: &[usize], work: usize, state: &mut SearchState) {
     let end = state.work + work;
     let mut current = best.clone();

@@ -17,11 +17,13 @@ use crate::rule::{
     inputs::{INPUTS, MIDDLE, ONES, RING, TWOS},
 };
 
-/// When choosing a wire by which to split the neighbourhoods, each wire's score is raised at random by up to this
-/// fraction. Much more noise gives larger networks.
+/// The first network for a rule is built by splitting the neighbourhoods on the wire that best predicts the output. To
+/// vary the networks, each wire's score is raised at random by up to this fraction. Much more noise gives larger
+/// networks.
 const SPLIT_NOISE: f32 = 0.1;
 
-/// Scoring one wire as a way to split the neighbourhoods counts as this many units of work.
+/// The circuit search measures its effort in units of work rather than time. Scoring how well one wire's value predicts
+/// the wanted output costs this many units.
 const SPLIT_WORK: usize = 30;
 
 /// Builds a network for `table` that reads only `inputs`, which must be enough to determine the table.
@@ -35,12 +37,14 @@ pub fn sketch(table: Table, inputs: &[usize], state: &mut SearchState) -> Networ
     let goal = Goal::new(table, !Table::NEVER);
     let mut sketch = Sketch { network, inputs, state };
     let decider = sketch.decide(goal);
-    // The wire that was found may be an input, or the inverse of the table. So one more gate is added as the output.
+    // A network's output must be its last gate, but `decider` may be an input wire, or the inverse of the rule's truth
+    // table. So one more gate is added, which copies or inverts `decider`.
     let output = sketch.join(goal, [decider; 3]);
     sketch.network.rebuilt(&sketch.network.gates, output)
 }
 
-/// Adds two full adders that partly count the live cells, which most rules find useful.
+/// Adds two full adders that begin counting the live cells. Most rules depend on that count, so these wires are good
+/// building blocks.
 fn add_count(network: &mut Network, with_centre: bool) {
     let ones = if with_centre { ONES } else { [ONES[0], MIDDLE[0], MIDDLE[2]] };
     network.add(ones, PARITY);
@@ -55,8 +59,8 @@ fn add_count(network: &mut Network, with_centre: bool) {
 fn add_symmetric_wires(network: &mut Network) {
     let [edges, corners] = [0, 1].map(|first| [first, first + 2, first + 4, first + 6]);
     for places in [edges, corners] {
-        // For the four edge neighbours, and then the four corners, these gates give the two low bits of the live count,
-        // and whether two opposite cells are both alive.
+        // The loop runs once for the four orthogonal neighbours, and once for the four diagonal ones. Its gates compute
+        // the two low bits of how many of the four are alive, and whether two opposite ones are both alive.
         let [a, b, c, d] = places.map(|place| RING[place]);
         let one = network.add([a, b, c], PARITY);
         let two = network.add([a, b, c], MAJORITY);
@@ -65,8 +69,9 @@ fn add_symmetric_wires(network: &mut Network) {
         let opposite = network.add([a, c, c], A & B);
         network.add([opposite, b, d], A | (B & C));
     }
-    // These gates give the parity of three counts: the live corners beside exactly one live edge neighbour, the live
-    // corners between two live edge neighbours, and the live edge neighbours between two live corners.
+    // These gates compute whether each of three counts is odd: the live diagonal neighbours that touch exactly one live
+    // orthogonal neighbour, those that touch two, and the live orthogonal neighbours that lie between two live diagonal
+    // ones.
     for (places, truth) in [(corners, A & (B ^ C)), (corners, A & B & C), (edges, A & B & C)] {
         let with_sides = |place: usize| [RING[place], RING[(place + 1) % 8], RING[(place + 7) % 8]];
         let [a, b, c, d] = places.map(|place| network.add(with_sides(place), truth));
@@ -82,7 +87,7 @@ struct Sketch<'a> {
 }
 
 impl Sketch<'_> {
-    /// Finds or builds a wire that meets the goal, possibly after inversion.
+    /// Finds or builds a wire that has the values that `goal` asks for, or else the exact inverse of those values.
     fn decide(&mut self, goal: Goal) -> usize {
         if goal.is_constant() {
             return MIDDLE[1];
@@ -101,8 +106,9 @@ impl Sketch<'_> {
         let selector = self.most_informative(goal, &candidates);
         let side = self.network.wires[selector].equal_to(self.state.noise.below(2) == 0);
         let first = self.decide(goal.within(side));
-        // `first` is right for one value of the selector wire. The wire for the other value is built either from
-        // scratch, or as a correction to XOR with `first`.
+        // The neighbourhoods have been split in two by the value of the wire `selector`, and the wire `first` gives the
+        // right output on one side. The wire for the other side either gives the output directly, or gives a correction
+        // to XOR with `first`. A final gate then combines the three.
         let is_from_scratch = self.state.noise.below(2) == 0;
         let rest = if is_from_scratch { goal } else { Goal::new(goal.set ^ self.network.wires[first], goal.care()) };
         let second = self.decide(rest.within(!side));

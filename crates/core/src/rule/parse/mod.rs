@@ -21,8 +21,8 @@ type MapOrder = [usize; 9];
 
 const READING_ORDER: MapOrder = [NW, N, NE, W, CENTRE, E, SW, S, SE];
 
-/// Golly reads a hexagonal MAP rule in this order if nothing follows its base64 text. If a number of states, `History`
-/// or `Super` follows, Golly reads the same text in [`READING_ORDER`].
+/// The order of the cells that index a hexagonal MAP rule's bits, as Golly reads a rule that ends with its base64 text.
+/// If a number of states, `History` or `Super` follows the text, Golly uses [`READING_ORDER`] instead.
 const BOTTOM_ROW_FIRST: MapOrder = [SW, S, SE, W, CENTRE, E, NW, N, NE];
 
 /// The rule field of a pattern file, split into the rule's name and its grid suffix, but not yet parsed.
