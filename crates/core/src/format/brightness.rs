@@ -46,7 +46,8 @@ pub struct BrightnessReader {
     lightest: Brightness,
     has_transparency: bool,
     buffered: Vec<Rect>,
-    /// Two bit masks for each rectangle in `buffered`: its pixels of brightness `distinct[0]`, then of `distinct[1]`.
+    /// The pixels that were read before it was known which brightness means alive. Each rectangle in `buffered` has two
+    /// bit masks here: its pixels of brightness `distinct[0]`, and then those of `distinct[1]`.
     buffered_bits: SpooledTempFile,
 }
 
@@ -89,9 +90,9 @@ impl BrightnessReader {
         {
             self.distinct.push(value);
             if self.distinct.len() > 2 {
-                // The picture has more than two values, so they are either states or greys. Image programs use 255 or
-                // 65535 for white, so a lower white suggests states. So do values that are all valid states of the
-                // rule.
+                // The picture has more than two pixel values, which are either cell states or shades of grey. They are
+                // taken as states if the file's maximum value is below 255, since image programs use 255 or 65535, or
+                // if every value so far is a valid state of the rule.
                 let are_states = self.white < 255 || self.lightest < metadata.most_states();
                 let meaning = if are_states { Meaning::States } else { Meaning::AliveFrom(self.middle()) };
                 self.flush_as(meaning, metadata, collector)?;

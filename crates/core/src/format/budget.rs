@@ -19,8 +19,8 @@ const SMALL_BYTES: u64 = 1 << 20;
 /// Strips are read in batches of up to this many cells, because each read may be a round trip to a GPU.
 const READ_AHEAD_CELLS: u64 = 1 << 25;
 
-/// The bytes that one entry takes in the list of rectangles to save, allowing for spare vector capacity. A rectangle
-/// has an entry for every 64 rows of its height.
+/// A save first lists the rectangles that it will read, with one entry for every 64 rows of each occupied area. One
+/// entry takes this many bytes, allowing for spare vector capacity.
 const LISTED_BYTES: u64 = 160;
 
 /// The bytes that a bitmap needs in addition to its cells.
@@ -29,9 +29,9 @@ const BITMAP_BYTES: u64 = 128;
 /// How to split a strip of cells that is too large to hold in memory.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Order {
-    /// The strip is split so that its cells still arrive row by row.
+    /// An oversized strip of 64 rows is cut into fewer rows at a time, so that its cells still arrive in reading order.
     Rows,
-    /// The strip is split so that each 64×64 square stays whole.
+    /// An oversized strip of 64 rows is cut into narrower parts, so that each 64×64 square of cells stays whole.
     Squares,
 }
 
@@ -79,8 +79,8 @@ impl SaveBudget {
     }
 
     /// Visits the cells inside `region` in strips of 64 rows, from the top down. A strip that is too large for memory
-    /// arrives in several parts. A strip can outgrow the engine's own storage, because it is read as bitmaps of all 64
-    /// rows, while the engine may store only the rows that have live cells.
+    /// arrives in several parts. That can happen even though the universe fits, because an engine may store only the
+    /// rows that have live cells, while a strip is read as bitmaps of all 64 rows.
     pub async fn walk(
         &self,
         cells: &dyn AsyncCells,
@@ -103,7 +103,8 @@ impl SaveBudget {
             strips.into_iter().flat_map(|(top, rects)| self.split(rects, most, order).map(move |part| (top, part)));
         let mut strips = Strips::in_batches(cells, region, parts, read_ahead, |rects| self.bytes_of(rects));
         while let Some(mut strip) = strips.next().await? {
-            // Empty bitmaps are dropped, because a writer loops over a strip's bitmaps once for each row.
+            // Bitmaps with no live cell are dropped to save time, because a format's writer loops over all of a strip's
+            // bitmaps once for each of its 64 rows.
             strip.bitmaps.retain(|bitmap| bitmap.rect().rows().any(|y| bitmap.row(y).iter().any(|&word| word != 0)));
             visit(&strip)?;
         }

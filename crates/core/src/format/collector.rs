@@ -41,7 +41,8 @@ impl<'a> Collector<'a> {
             None if tiles > MOST_TILES => Err(Error::limit(format!(
                 "the pattern is too large: it needs the room of at least {tiles} tiles of 64x64 two-state cells, and the limit is {MOST_TILES}"
             ))),
-            // The sparse engine stores at least one 64-bit word for each non-empty tile.
+            // An unbounded universe needs at least one 64-bit word for each non-empty tile, so the estimate is never
+            // less than 8 bytes a tile.
             Some(_) if !self.is_bounded => memory::require(u128::from(bytes).max(8 * u128::from(tiles)), "the pattern"),
             _ => Ok(()),
         }
@@ -144,8 +145,8 @@ pub struct RunBuffer {
 }
 
 impl RunBuffer {
-    /// Adds a run of live cells. Returns true if this call gave the collector a new live cell. Cells that are only
-    /// buffered do not count yet.
+    /// Adds a horizontal run of live cells, which may wait in this buffer until a later call. Returns true only if this
+    /// call passed a cell on to `collector` that was not already alive there.
     #[inline]
     pub fn add(&mut self, collector: &mut Collector, start: Point, length: i64) -> Result<bool> {
         let offset = start.x.wrapping_sub(self.start.x);
@@ -162,7 +163,8 @@ impl RunBuffer {
         Ok(is_new)
     }
 
-    /// Adds a run of cells in any state. Returns true if this call gave the collector a new live cell.
+    /// Adds a horizontal run of cells in any state. Returns true if this call passed a cell on to `collector` that was
+    /// not already alive there.
     #[inline]
     pub fn add_state(&mut self, collector: &mut Collector, start: Point, length: i64, state: u8) -> Result<bool> {
         match state {

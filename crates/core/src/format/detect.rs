@@ -46,7 +46,8 @@ struct Preamble {
     position: Option<Point>,
     /// Whether a `#` comment has been seen. Golly ignores a `#CXRLE` line that comes after any other `#` line.
     has_hash_comment: bool,
-    /// The number of empty lines below a `!` comment, each of which is an empty row in plaintext.
+    /// The number of empty lines that followed a `!` comment. If the file turns out to be in the plaintext format, each
+    /// of them is an empty row of cells.
     empty_rows: i64,
 }
 
@@ -74,7 +75,8 @@ pub fn text_format(scanner: &mut Scanner, metadata: &mut Metadata) -> Result<Tex
         scanner.skip_blanks()?;
         let place = scanner.next_place();
         match scanner.peek()? {
-            // A file that holds only `#` is a truncated checkpoint, not a drawing of one live cell.
+            // Lines such as `##..` may be cells drawn with `#`. But an input that is a single `#` (and so ends at
+            // column 2) is taken for a checkpoint file that was cut off, not for one live cell.
             None if metadata.has_plaintext_comment || metadata.hash_rows.is_drawing() && place != (1, 2) => {
                 return Ok(TextFormat::Plaintext { empty_rows: 0 });
             }
@@ -179,8 +181,8 @@ impl Preamble {
 
     fn headerless_format(&self, line: &str, ahead: &str, metadata: &mut Metadata) -> Option<TextFormat> {
         if metadata.has_plaintext_comment && rows::is_counted(line) && data_lines(ahead).any(|row| row.contains('O')) {
-            // Plaintext with repeat counts is tested before the numeric formats, because a row such as "3." (three dead
-            // cells) also parses as a number.
+            // Plaintext with repeat counts is tested before coordinate lists and matrices, because a row such as "3."
+            // (three dead cells) also parses as a number.
             Some(TextFormat::Plaintext { empty_rows: self.empty_rows })
         } else if life::is_coordinates(line) && !matrix::has_empty_field(line) {
             Some(format_of_pairs(ahead, &mut metadata.notes))
@@ -306,8 +308,8 @@ fn is_title(line: &str, ahead: &str) -> bool {
     let lines = ahead.lines().skip(1).map(str::trim);
     let mut below = lines.filter(|line| !line.is_empty());
     if rows::is_row(line) || rle::is_body(line) || life::is_coordinates(line) || apgcode::looks_like(line) {
-        // A word such as "bob" is valid RLE, and a year also parses as cells. Such a line counts as a title only if a
-        // pattern's header comes next.
+        // This line parses as cells, but so may a title: "bob" is valid RLE, and so is a year. The line therefore
+        // counts as a title only if it has no RLE or plaintext punctuation, and a pattern's header comes next.
         let is_word = !line.contains(['$', '!', '.', '*']);
         return is_word && below.find(|line| !line.starts_with('#')).is_some_and(is_header);
     }

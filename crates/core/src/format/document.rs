@@ -35,8 +35,9 @@ pub struct Document<'a> {
     /// get one.
     pub is_sealed: bool,
     pub budget: SaveBudget,
-    /// Running summaries of the cells that the writer has fetched through `walk` and through `read`. After writing,
-    /// their digest is compared with the source's, to catch a faulty download from the GPU.
+    /// The population, bounds and digest of the cells that the format's writer has fetched so far, through `walk` and
+    /// through `read`. After writing, their digest is compared with the engine's own, to catch a faulty download from
+    /// the GPU.
     written_strips: Cell<Summary>,
     written_rects: RefCell<RunningSummary>,
     has_cut_comments: Cell<bool>,
@@ -88,8 +89,8 @@ impl<'a> Document<'a> {
 
     /// Creates a document for the same region of different cells.
     pub async fn with_cells<'b>(&self, header: &'b Header, cells: &'b dyn AsyncCells) -> Result<Document<'b>> {
-        // With an explicit region, even the whole plane, `within` summarises the cells a strip at a time, and so stays
-        // within the memory that a save may use.
+        // The whole plane is passed as the region if there is none. Given a region, `Document::within` computes the
+        // population and bounds 64 rows at a time, and so stays within the memory that a save may use.
         let document = Document::within(self.budget.clone(), header, cells, self.region.or(Some(Rect::PLANE))).await?;
         Ok(Document { region: self.region, ..document })
     }
@@ -154,8 +155,8 @@ impl<'a> Document<'a> {
         self.bounds.map(|bounds| bounds.union(frame))
     }
 
-    /// The rectangle that a dense format should write: the chosen region, or else the grid, or else the pattern's
-    /// frame.
+    /// The rectangle to write in a format that stores every cell, such as PBM. It is the region that the user chose, or
+    /// else the grid, or else the box around the pattern.
     pub fn dense_rect(&self) -> Option<Rect> {
         self.region.or(self.header.grid().filter(|_| self.header.placement == Placement::Fixed)).or(self.frame())
     }
@@ -209,7 +210,8 @@ fn push_wrapped(text: &mut String, line: &str, first_prefix: &str, later_prefix:
     let mut characters = line.chars();
     loop {
         let part: String = characters.by_ref().take(LONGEST_COMMENT).collect();
-        // A leading space stops a user's comment from being read back as a checksum line.
+        // If a user's comment looks like the checksum line that gigalife writes, a space is put in front of it, so that
+        // it is not taken for a checksum when the file is read back.
         let guard = if seal::resembles(&part) { " " } else { "" };
         text.push_str(format!("{prefix}{guard}{part}").trim_end());
         text.push('\n');

@@ -18,10 +18,12 @@ pub struct Line {
 pub struct HashRows {
     /// Every line that could be a row of cells, beginning with the first one that starts with `#`.
     lines: Vec<Line>,
-    /// The y coordinate that the first of `lines` has, if the lines turn out to be rows of cells.
+    /// The y coordinate of the first recorded line, which is needed if lines such as `##..` turn out to be rows of
+    /// cells rather than comments.
     first_row: i64,
     has_prose: bool,
-    /// The line and column of the first comment that could be a damaged row.
+    /// The line and column of the first `#` line that was read as a comment, but might be a mistyped row of cells drawn
+    /// with `#`.
     ambiguous: Option<(u64, u64)>,
 }
 
@@ -31,8 +33,9 @@ impl HashRows {
         !self.lines.is_empty() || self.ambiguous.is_some()
     }
 
-    /// Whether the recorded lines, such as `##..`, form a pattern by themselves. If the file also has comments in
-    /// words, lines of only `#` are taken for a decorative border, so some line must contain a `.`.
+    /// Whether the recorded lines, such as `##..`, are a pattern drawn with `#` even if no other cells follow. In a
+    /// file that also has comments in words, lines of only `#` are probably a decorative border, so at least one line
+    /// must then contain a `.`.
     pub fn is_drawing(&self) -> bool {
         !self.lines.is_empty() && (!self.has_prose || self.lines.iter().any(|line| line.text.contains('.')))
     }
@@ -54,7 +57,8 @@ impl HashRows {
         }
     }
 
-    /// Records a row that does not start with `#`, but only if a line above it may be a row drawn with `#`.
+    /// Records a row of cells that does not start with `#`. This is done only after an earlier line such as `##..` has
+    /// been recorded, since the rows must be read again in order if that line turns out to be cells.
     pub fn add_row(&mut self, text: &str, place: (u64, u64)) {
         if !self.lines.is_empty() {
             self.lines.push(Line { place, text: text.trim_end().into(), comment: None });

@@ -41,7 +41,8 @@ impl Header {
         self.rule.unwrap_or_default().states()
     }
 
-    /// Whether the rule is anything but a two-state rule of range 1. Checksummed files then need format version 2.
+    /// Whether the rule has more than two states or a range above 1. A file's checksum line needs version 2 for such a
+    /// rule.
     pub fn has_general_rule(&self) -> bool {
         self.rule.is_some_and(|rule| rule.general().is_some())
     }

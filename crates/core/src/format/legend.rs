@@ -13,8 +13,9 @@ pub type Pixel = [u8; 4];
 /// The cache of nearest states is capped, because a photograph has millions of colours.
 const MOST_CACHED_COLOURS: usize = 1 << 16;
 
-/// A picture counts as drawn by gigalife if at least one pixel in this many has one of the themes' basic colours, such
-/// as the background. One pixel is not enough, since a photograph has a few such pixels by chance.
+/// A picture counts as drawn by gigalife if at least one pixel in this many has one of gigalife's own colours for dead
+/// cells, live cells or the area off the grid. A single matching pixel is not enough, since a photograph has a few by
+/// chance.
 const PIXELS_PER_THEME_PIXEL: usize = 100;
 
 pub fn is_visible([.., alpha]: Pixel) -> bool {
@@ -60,14 +61,15 @@ impl Legend {
         pixels.iter().filter(|&pixel| self.known.contains_key(pixel)).count()
     }
 
-    /// Whether these pixels look as if gigalife drew them. A rule's colours may be as common as white, so matching them
-    /// is weak evidence. A picture with none of the themes' basic colours, such as the background, must therefore have
-    /// at least three of the rule's colours and no others.
+    /// Whether these pixels look as if gigalife drew them. The best evidence is gigalife's own colours for dead cells,
+    /// live cells and the area off the grid. The colours that a rule defines are weak evidence, since they may be as
+    /// common as white. So without gigalife's own colours, a picture must have at least three of the rule's colours and
+    /// no others.
     pub fn recognises(&self, pixels: &[Pixel]) -> bool {
         let of_theme = |is_light: bool| {
             let ([dead, live], outside) = (colours::plain(is_light), colours::off_the_grid(is_light));
-            // A torus is drawn with faint repeats of itself around it. If the torus is small they fill most of the
-            // picture, so their background colour is included.
+            // gigalife draws a torus with faint copies of itself around it. The copies fill most of a small torus's
+            // picture, so the colour of their dead cells also counts as one of gigalife's own.
             [dead, live, outside, colours::blend(outside, dead, colours::REPEAT_STRENGTH)]
         };
         let plain: Vec<Pixel> = [false, true].into_iter().flat_map(of_theme).map(opaque).collect();

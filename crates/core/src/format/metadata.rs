@@ -56,7 +56,8 @@ impl ReadOptions {
 /// A rule name whose rule file may still appear later in the input.
 struct PendingRule {
     name: String,
-    /// The rule that the name means if the input turns out to have no rule file for it.
+    /// The rule that the name stands for, or the error to report, if the input turns out not to embed a rule file of
+    /// that name.
     otherwise: Result<Rule>,
 }
 
@@ -176,8 +177,8 @@ impl Metadata {
         self.options.rule.or(self.header.rule).unwrap_or_default()
     }
 
-    /// Whether, from what has been read so far, LifeHistory or LifeSuper states will be reduced to live (odd) and dead
-    /// (even).
+    /// Whether the pattern has LifeHistory or LifeSuper states that will be reduced to two, with odd states alive and
+    /// even ones dead. The answer is based only on the input read so far.
     pub fn is_reduced_to_parity(&self) -> bool {
         let is_marked = |rule: Rule| rule.without_marks().is_some();
         let has_marks = self.header.rule.is_some_and(is_marked);
@@ -262,5 +263,5 @@ impl Metadata {
     }
 }
 
-/// A deferred reader for the cells of an input whose header has been read.
+/// A function that reads the cells of an input, to be called once its header has been read.
 pub type Body<'a> = Box<dyn FnOnce(&mut Metadata, &mut Collector) -> Result<()> + 'a>;

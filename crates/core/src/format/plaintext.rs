@@ -19,7 +19,8 @@ use crate::{
     geometry::{Point, Rect},
 };
 
-/// A grid of up to this many cells is written whole, so that the pattern is in the same place when it is read back.
+/// Plaintext stores no position. So a grid of up to this many cells is written whole, dead margins included, which puts
+/// the pattern in the same place when it is read back.
 const LARGEST_WHOLE_GRID: u128 = 1 << 24;
 
 /// The largest width or height that is written as plaintext. A larger pattern could have an empty stretch so long that
@@ -90,7 +91,8 @@ fn read(scanner: &mut Scanner, y: i64, metadata: &mut Metadata, collector: &mut 
             if drawing.live.is_some() {
                 return Err(Error::pattern("dblife's commands are supported only above the cells").at(place));
             }
-            // As in Golly, dblife's cursor commands are ignored, and their line counts as an empty row.
+            // Files from the dblife program may have lines of cursor commands, such as `2k1h@!`. As in Golly, the
+            // commands are ignored, and their line counts as an empty row.
             scanner.rest_of_line()?;
             drawing.y += 1;
         } else if drawing.live.is_none() && held.is_open() {

@@ -89,8 +89,8 @@ fn open_text<'a>(mut scanner: Scanner<'a>, metadata: &mut Metadata) -> Result<Co
     if !matches!(format, TextFormat::Matrix | TextFormat::PlainNetpbm) {
         metadata.options.refuse_inverting()?;
     }
-    // The scanner refuses input that goes on too long without a live cell. That count restarts here, so that long
-    // comments and the empty rows after them do not exceed the limit together.
+    // To stop endless streams, the scanner refuses input that goes on too long without a live cell. Its count restarts
+    // after the header, so that long comments and the empty rows below them do not exceed the limit together.
     scanner.made_progress();
     let body = match format {
         TextFormat::Rle { position, has_header } => rle::open(scanner, metadata, position, has_header),

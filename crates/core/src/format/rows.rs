@@ -76,7 +76,7 @@ pub struct Row {
     pub has_dots: bool,
     /// Whether commas or semicolons separate the row's cells.
     pub has_separators: bool,
-    /// The number of gaps between cells that hold spaces or a separator.
+    /// The number of places in this row where spaces or a separator stand between two cells.
     pub gaps: i64,
     is_in_gap: bool,
     separators_in_gap: u64,
@@ -86,7 +86,8 @@ pub struct Row {
 }
 
 impl Row {
-    /// Parses the next character of the row. Returns true if that gave the collector a new live cell.
+    /// Parses the next character of a row of cells. Returns true if that added a live cell that the pattern did not
+    /// have yet.
     #[inline]
     fn push(&mut self, character: char, live: &mut Option<LiveCharacter>, collector: &mut Collector) -> Result<bool> {
         if self.takes_counts
@@ -109,7 +110,8 @@ impl Row {
         }
         self.has_dots |= !is_alive;
         let (start, count) = (self.start.moved(self.length, 0), self.count.take());
-        // The dblife program writes no count below 2, so a 0 or 1 was probably meant as a cell.
+        // The dblife program, whose rows have repeat counts such as `12.3O`, writes no count below 2. So a 0 or 1 here
+        // was probably meant as a cell.
         if let Some(digit @ ..2) = count {
             return Err(not_a_cell(if digit == 0 { '0' } else { '1' }, *live));
         }
@@ -131,7 +133,8 @@ impl Row {
         Ok(())
     }
 
-    /// Ends the row and flushes its buffered cells. Returns true if that gave the collector a new live cell.
+    /// Ends the row, and passes on its buffered cells. Returns true if that added a live cell that the pattern did not
+    /// have yet.
     fn finish(&mut self, collector: &mut Collector) -> Result<bool> {
         if self.count.is_some() {
             return Err(Error::pattern("this row ends in a count: expected . or O after it"));

@@ -54,8 +54,9 @@ impl Rule {
 /// either could be meant.
 pub fn by_name(name: &str, folders: &[PathBuf]) -> Result<Rule> {
     let built_in = name.parse::<Rule>();
-    // Life, LifeHistory and LifeSuper always mean the built-in rules. No file is looked up for them, because Golly's
-    // own Rules folder has tables with such names, which could be reported as conflicts.
+    // Life, LifeHistory and LifeSuper always mean the built-in rules, and no rule file is looked up for them. Golly's
+    // own Rules folder has files with such names, and finding one could raise the error that a file conflicts with a
+    // built-in rule.
     let is_standard = built_in.as_ref().is_ok_and(|rule| *rule == Rule::life() || rule.without_marks().is_some());
     if is_standard || !is_name(name) {
         return built_in;
@@ -129,16 +130,16 @@ fn compile_file(path: &Path, text: &str) -> Result<Rule> {
     compile(&name, text, shared.as_deref()).map_err(|error| error.about(path.display()))
 }
 
-/// Compiles a rule file. Its name is adjusted so that a pattern's header can hold it, and so that no reader mistakes it
-/// for a two-state rule or a rule string.
+/// Compiles a rule file. Characters that an RLE header cannot hold are replaced in the rule's name. The name also gets
+/// the prefix `Table-` if it could be mistaken for a built-in two-state rule or a rule string.
 fn compile(name: &str, text: &str, shared: Option<&str>) -> Result<Rule> {
     let mut name = name.replace(|c: char| !c.is_alphanumeric() && !"-_+.()".contains(c), "_");
     let is_word = name.chars().all(char::is_alphabetic);
     if name.parse::<Rule>().is_ok_and(|rule| rule.states() == 2 || !is_word) || !is_name(&name) {
         name.insert_str(0, "Table-");
     }
-    // The `@RULE` line is rewritten as it will be saved, so that the rule compares equal after it is saved and read
-    // back.
+    // Saving a pattern embeds the rule file with the rule's final name on its `@RULE` line. The same change is made
+    // here, so that the rule compares equal to itself after being saved and read back.
     let mut lines: Vec<&str> = text.trim_end().lines().collect();
     let heading = format!("{HEADING} {name}");
     if let Some(first) = lines.first_mut().filter(|first| first.starts_with(HEADING)) {
@@ -224,8 +225,8 @@ pub fn inline_text(rule: Option<Rule>, prefix: &str) -> String {
     let heading = format!("{HEADING} {}", definition.name);
     let mut lines = source.trim_end().lines().peekable();
     lines.next_if(|first| first.starts_with(HEADING));
-    // A second `@RULE` line would be read back as the start of another embedded rule. It is written as a bare `@`
-    // instead, which ends the preceding section just as `@RULE` did.
+    // If the rule file has a second `@RULE` line, that would be read back as the start of another embedded rule. So it
+    // is written as a bare `@`, which still ends the section above it, such as `@TABLE`.
     let lines = lines.map(|line| if line.trim_start().starts_with(HEADING) { "@" } else { line });
     std::iter::once(&heading[..]).chain(lines).flat_map(|line| [prefix, line, "\n"]).collect()
 }

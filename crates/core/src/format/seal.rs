@@ -15,8 +15,8 @@ const LATEST_VERSION: u32 = 2;
 
 const PREFIX: &str = "gigalife format ";
 
-/// Whether a comment might be read back as a checksum line. The test is loose because readers turn any whitespace into
-/// a space.
+/// Whether a user's comment might be mistaken for gigalife's checksum line when the file is read back. Spacing is
+/// ignored, because reading turns every kind of whitespace into a space.
 pub fn resembles(comment: &str) -> bool {
     comment.starts_with("gigalife") && comment.contains("format")
 }

@@ -219,8 +219,8 @@ impl Document<'_> {
                 if header.rule_field() != Rule::life().to_string() {
                     lost.push(format!("the rule {}", header.rule_field()));
                 }
-                // A NumPy array stores no position, but one that covers the whole grid is read back onto the same
-                // cells.
+                // A NumPy array stores no position. But an array that covers the whole grid is read back onto the same
+                // cells, so it needs no warning that the position is lost.
                 let is_whole_grid =
                     format == Format::Npy && header.grid().is_some_and(|grid| self.dense_rect() == Some(grid));
                 if header.placement == Placement::Fixed && !is_whole_grid {

@@ -23,8 +23,8 @@ pub fn looks_like(text: &str) -> bool {
         return false;
     }
     let is_numbered = text.split_once('_').is_some_and(|(prefix, _)| is_numbered_prefix(prefix));
-    // Unlike the other prefixes in `WITHOUT_CELLS`, "yl" counts only with a number after it, or ordinary words would
-    // match.
+    // The apgcode prefixes in `WITHOUT_CELLS` match whatever follows them, except for "yl" (linear growth). That one
+    // needs a number after it, or ordinary words that start with "yl" would be taken for apgcodes.
     is_numbered || WITHOUT_CELLS.iter().any(|&prefix| prefix != "yl" && text.starts_with(prefix))
 }
 

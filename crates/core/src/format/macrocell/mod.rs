@@ -20,11 +20,13 @@ use crate::{
 };
 
 /// This first line marks a macrocell file that must contain a checksum comment. When Golly saves an edited pattern, it
-/// keeps the comments but replaces the first line, so gigalife knows to ignore the stale checksum.
+/// keeps the comments but replaces the first line. So a checksum in a file without this line is out of date, and is
+/// ignored.
 const SEALED: &str = "[M2] (gigalife, sealed)";
 
-/// The node limit for a macrocell file with a checksum. It equals the quadtree store's limit for one level, and is far
-/// above the limit for other files, because checkpoints must be able to hold large quadtrees.
+/// The most nodes that are read from a macrocell file with a checksum. It equals the most nodes that one level of a
+/// quadtree can have. That is far above the limit for other macrocell files, because checkpoints must be able to hold
+/// large quadtrees.
 const MOST_SEALED_NODES: usize = 1 << 30;
 const MOST_NODES: usize = 8_000_000;
 
@@ -81,8 +83,9 @@ pub fn read(mut scanner: Scanner, metadata: &mut Metadata) -> Result<Tree> {
         if nodes.0.len().is_power_of_two() {
             memory::require(100 * nodes.0.len() as u128, "the macrocell").map_err(|error| error.at(place))?;
         }
-        // The scanner refuses input that goes on too long without a live cell. Every node resets that limit, because a
-        // scattered pattern has millions of non-leaf nodes in a row. The node limit still stops an endless stream.
+        // To stop endless streams, the scanner refuses input that goes on too long without a live cell. A scattered
+        // pattern has millions of nodes in a row that list no cells, so every node counts as progress. The limit on the
+        // number of nodes still stops an endless stream.
         scanner.made_progress();
         nodes.0.push(node);
     }

@@ -108,8 +108,8 @@ impl Nodes {
             .ok_or_else(off_the_plane)
     }
 
-    /// Adds a node and its descendants to the quadtree store. `numbers` caches the store's number for each node, or 0
-    /// if it has not been added.
+    /// Adds a macrocell node and its descendants to the quadtree that is being built. `numbers` caches the quadtree's
+    /// index for each of the file's nodes, or 0 if the node has not been added yet.
     fn square(&self, node: usize, level: u32, store: &mut Store, numbers: &mut [u32]) -> Square {
         let (Node::Quarters { quarters, .. }, 0) = (self.0[node], numbers[node]) else {
             return Square { number: numbers[node], level };

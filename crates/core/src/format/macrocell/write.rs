@@ -184,8 +184,8 @@ async fn write_strips(document: &Document<'_>, writer: &mut NodeWriter<'_>) -> R
         })
         .await?;
     for level in 7.. {
-        // The root is centred on the origin. So this level is the root's if the only squares left to join are among the
-        // four that touch the origin.
+        // Each round joins 2×2 groups of squares into their parent nodes. The root is centred on the origin, so this
+        // round makes the root if every remaining square is one of the four that touch the origin.
         let is_root = squares.iter().all(|&((row, column), _)| (-1..=0).contains(&row) && (-1..=0).contains(&column));
         let mut parents = std::collections::BTreeMap::<(i64, i64), [u32; 4]>::new();
         for ((row, column), number) in squares.drain(..) {

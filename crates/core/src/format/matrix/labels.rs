@@ -26,8 +26,8 @@ impl Labels {
         let counts_past_states = |labels: &[&str]| last_of_sequence(labels).is_some_and(|last| last >= states.into());
         let (heading, width): (Vec<&str>, _) = (fields(first).collect(), fields(second).count());
         let has_corner = match heading.split_first() {
-            // The heading's first field, above the row labels, may be empty. With spaces or tabs as separators that
-            // field vanishes, so the heading is one field shorter than the rows.
+            // A table with row labels may have an empty top-left field. With spaces or tabs as separators that field
+            // vanishes, so the heading is one field shorter than the rows below it.
             _ if heading.len() + 1 == width => last_of_sequence(&heading).is_some(),
             Some((_, names)) if has_empty_corner(first) => {
                 last_of_sequence(names).is_some() || names.iter().all(|name| number(name).is_none())

@@ -149,7 +149,8 @@ fn read_lines(scanner: &mut Scanner, metadata: &mut Metadata, collector: &mut Co
             first_uneven_row.get_or_insert(place);
         }
     }
-    // If the matrix has no 0, uneven spacing may mean that dead cells were left as empty tab-separated fields.
+    // If the matrix has no 0 and its spacing is uneven, its dead cells may have been left as empty tab-separated
+    // fields. Skipping those would shift the live cells, so the matrix is refused.
     if let Some(place) = first_uneven_row.filter(|_| !rows.has_dead_cells) {
         return Err(Error::pattern("this row has blanks among its cells: write 0 for a dead cell").at(place));
     }

@@ -98,8 +98,9 @@ impl Header {
         };
         let is_signature = |comment: &str| comment[1..].trim() == SIGNATURE;
         let is_signed = self.comments.iter().any(|(comment, _)| is_signature(comment));
-        // A user may delete the `SIGNATURE` comment to edit a file without failing its checksum. Such a file is still
-        // recognised as gigalife's by a `# rule` line followed by a `# generation` line.
+        // A user may delete the comment that says gigalife wrote the file, in order to edit it without failing its
+        // checksum. The file is then still recognised as gigalife's by a `# rule` line followed by a `# generation`
+        // line.
         let is_ours = is_signed
             || self.comments.windows(2).any(|pair| {
                 let generation = pair[1].0.strip_prefix("# generation ");
@@ -111,7 +112,8 @@ impl Header {
             if is_ours {
                 return Err(error.at(*place));
             }
-            // A comment from another program may start with one of our keywords by chance, so it is kept as plain text.
+            // Another program wrote this file, so a comment that starts with a keyword such as `rule` but does not
+            // parse is no error. It is kept as an ordinary comment.
             metadata.header.add_comment(&comment[1..]);
             if comment[1..].trim_start().starts_with("rule ") {
                 metadata

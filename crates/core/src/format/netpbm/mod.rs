@@ -135,8 +135,8 @@ impl Pieces<'_> {
         Ok(())
     }
 
-    /// Whether a piece of the picture is blank, meaning that all of `bytes` equal `byte`. Fails after [`IDLE_BYTES`]
-    /// blank bytes in a row, unless the file has a grid or a checksum.
+    /// Whether a piece of the picture is blank, meaning that all of `bytes` equal `byte`. To stop an endless stream,
+    /// this fails after [`IDLE_BYTES`] blank bytes in a row, unless the file names a grid or has a checksum.
     fn is_idle(&mut self, bytes: &[u8], byte: u8, metadata: &Metadata) -> Result<bool> {
         let is_idle = bytes.chunks(4096).all(|chunk| *chunk == [byte; 4096][..chunk.len()]);
         self.idle_bytes = if is_idle { self.idle_bytes + bytes.len() as u64 } else { 0 };

@@ -91,7 +91,8 @@ impl Label {
 /// Finds gigalife's text chunk in a PNG. All three kinds of text chunk are searched, since an image editor may convert
 /// between them.
 fn find_text(info: &Info) -> Result<Option<String>> {
-    // The label may use only a quarter of the memory budget, because its text is copied twice before it is parsed.
+    // The PNG's text chunk may decompress to at most a quarter of the memory budget, because the text is copied twice
+    // before it is parsed.
     let limit = (memory::budget(None) / 4).min(1 << 30) as usize;
     if let Some(mut chunk) = info.utf8_text.iter().find(|chunk| chunk.keyword == LABEL_KEYWORD).cloned() {
         return chunk.decompress_text_with_limit(limit).and_then(|()| chunk.get_text()).map(Some).map_err(failed);

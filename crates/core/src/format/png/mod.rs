@@ -29,7 +29,7 @@ use crate::{
 
 pub enum Picture<'a> {
     Pixels(Body<'a>),
-    /// The picture's text chunk holds the cells as this RLE, so the pixels are not used.
+    /// The PNG has a text chunk that holds its cells as this RLE text, so its pixels are not used.
     Embedded(String),
 }
 

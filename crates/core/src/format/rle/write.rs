@@ -21,8 +21,8 @@ pub async fn write(document: &Document<'_>, out: &mut dyn Write) -> Result<()> {
     if position.is_some() || generation.is_some() {
         top += &format!("#CXRLE{}{}\n", position.unwrap_or_default(), generation.unwrap_or_default());
     }
-    // On reading, a grid narrower than twice the rule's range is enlarged as in Golly, unless the file has a checksum
-    // line. So such a grid is written with one, to keep its size.
+    // A checksum line is also written if the grid is narrower than twice the rule's range. When reading a file without
+    // one, gigalife follows Golly and enlarges such a grid, so the line preserves the grid's size.
     if document.is_sealed || header.widened_side().is_some() && header.placement == Placement::Fixed {
         top += &format!("#C {}\n", Seal::new(header, document.digest().await?));
     }
@@ -45,7 +45,8 @@ struct Encoder<'a> {
     left: i64,
     /// The position just to the right of the last live cell.
     at: Point,
-    /// The state of the pending run, which ends at `at` and is `held` cells long.
+    /// The state of the latest run of cells, which has not been written yet because it may continue. The run is `held`
+    /// cells long, and ends at `at`.
     state: u8,
     held: i64,
 }
