@@ -37,8 +37,8 @@ impl BatchSizer {
     pub fn record(&mut self, units: u64, took: Duration) {
         let seconds = took.as_secs_f64().max(1e-6);
         self.recent = [DECAY * self.recent[0] + units as f64, DECAY * self.recent[1] + seconds];
-        // If the end of one batch is noticed late, the next batch appears to take no time. So the latest batch's speed
-        // is capped at the average speed of recent batches.
+        // If the end of one batch is noticed late, the next batch appears to take no time, and its speed is
+        // overestimated. So the latest batch's speed is capped at the average speed of recent batches.
         let rate = (units as f64 / seconds).min(self.recent[0] / self.recent[1]);
         let would_fit = (rate * self.duration.as_secs_f64()) as u64;
         // A batch that finished early may just have had little work in it, so it never shrinks the next batch.

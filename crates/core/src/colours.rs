@@ -88,8 +88,9 @@ pub fn rule_colours(rule: Rule, is_light: bool) -> Option<Vec<Colour>> {
     Some(colours)
 }
 
-/// Lists the colours in ever larger RGB cubes around `colour`, to find an unused one for a state. The order must not
-/// change, or the colours in pictures that are already saved would be read as different states.
+/// Lists the colours in ever larger RGB cubes around `colour`. When a rule gives two states the same colour, one of
+/// them is drawn in the first unused colour of this list. The order must not change, or the colours in pictures that
+/// are already saved would be read as different states.
 fn nearby(colour: Colour) -> impl Iterator<Item = Colour> {
     (1..=u8::MAX).flat_map(move |reach| {
         let span = move |channel: usize| colour[channel].saturating_sub(reach)..=colour[channel].saturating_add(reach);

@@ -74,8 +74,9 @@ pub fn require(bytes: u128, what: impl Into<Message>) -> Result<()> {
     require_within(bytes, available().unwrap_or(1 << 40), what)
 }
 
-/// Fails if `bytes` might not be free once an engine has grown to its [`budget`]. Under a hard limit, such as a
-/// container's, the engine may take half of what the limit leaves, so `bytes` must fit in the other half.
+/// Fails unless `bytes` can be allocated in addition to the most memory that an engine may take, which is its
+/// [`budget`]. Under a hard limit, such as a container's, the engine may take half of the memory that is left, so
+/// `bytes` must fit in the other half.
 pub fn require_beside_engine(bytes: u128, what: &str) -> Result<()> {
     require_within(bytes, available().unwrap_or(1 << 40).min(budget(Some(u64::MAX))), what)
 }

@@ -136,7 +136,7 @@ impl Deref for Message {
     }
 }
 
-/// This lets a slice of messages be joined, as a slice of strings can.
+/// Borrowing a message as a `str` lets `join` be called on a slice of messages, as on a slice of strings.
 impl Borrow<str> for Message {
     fn borrow(&self) -> &str {
         &self.text

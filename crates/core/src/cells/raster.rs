@@ -13,7 +13,8 @@ pub struct Raster {
     pub live: Vec<u32>,
     /// This holds the number of cells in each block that the latest step changed, if the caller asked for it.
     pub changed: Option<Vec<u32>>,
-    /// Counts are in units of 2^`unit` cells, rounded up. `unit` is 0 unless a quadtree's counts would overflow.
+    /// Each count is the number of cells divided by 2^`unit`, rounded up. `unit` is 0 unless the blocks are so large,
+    /// and a quadtree has so many cells, that plain counts could overflow a `u32`.
     pub unit: u32,
     /// This holds the summed colours of each block's live cells, if the caller asked for them.
     pub tints: Option<Tints>,
@@ -144,8 +145,8 @@ impl Raster {
         for (index, cells) in by_block(live) {
             self.live[index] = self.live[index].saturating_add(cells.count_ones());
             let Some(Tints { lights, sums }) = &mut self.tints else { continue };
-            // These few cells' colours are summed before they join the block's total. Added one by one to a large `f32`
-            // total, they would be lost to rounding.
+            // The colours of this word's cells are summed first, and only then added to the block's total. Added one by
+            // one to a large `f32` total, they would be lost to rounding.
             let mut sum = [0.0; 3];
             for light in set_bits(cells).filter_map(|bit| lights.get(usize::from(states[bit].max(1)))) {
                 sum = [sum[0] + light[0], sum[1] + light[1], sum[2] + light[2]];

@@ -6,8 +6,8 @@ use crate::{Point, Result};
 #[derive(Default)]
 pub struct RunningSummary {
     whole_words: Summary,
-    /// The 64-cell words that lie only partly in a piece are reassembled here, because the digest must hash each
-    /// aligned run of 32 cells whole.
+    /// The digest hashes each aligned run of 32 cells whole, but the edge of an added bitmap may cut through a run. So
+    /// the 64-cell words that an edge cuts are gathered here, and hashed once all the bitmaps have been added.
     cut_words: Tiles,
 }
 

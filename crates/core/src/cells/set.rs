@@ -23,8 +23,8 @@ impl CellSet {
         }
     }
 
-    /// Returns the set's tiles and its quadtree, of which exactly one is `Some`. A caller can then chain an iterator
-    /// over each, and get one iterator type for both cases.
+    /// Returns the set's tiles and its quadtree, of which exactly one is `Some`. Chaining an iterator over each option
+    /// gives one iterator type for both cases, which the arms of a `match` would not.
     fn forms(&self) -> (Option<&Tiles>, Option<&Tree>) {
         match self {
             Self::Tiles(tiles) => (Some(tiles), None),

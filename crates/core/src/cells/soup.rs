@@ -45,7 +45,8 @@ impl Soup {
         rows.pieces(1 << 16, 256).map(move |piece| self.bitmap(whole, piece))
     }
 
-    /// Generates the part `rect` of a soup that covers `whole`. The bitmap may start up to 31 columns left of `rect`.
+    /// Generates only the cells in `rect` of a soup that covers the rectangle `whole`. Cells are generated 32 at a
+    /// time, so the bitmap may start up to 31 columns left of `rect`.
     pub fn bitmap(&self, whole: Rect, rect: Rect) -> Bitmap {
         Bitmap::from_words(Rect { left: rect.left - (rect.left - whole.left) % 32, ..rect }, |start| {
             let (column, row) = (((start.x - whole.left) / 32) as u32, (start.y - whole.top) as u32);

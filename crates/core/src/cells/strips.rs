@@ -37,8 +37,9 @@ impl Strip {
     }
 }
 
-/// Returns the top row of each occupied 64-row strip within `region`, and the rectangles to read there. Each top row
-/// equals `phase` modulo 64. The rectangles may start a little left of `region`.
+/// Divides `region` into horizontal strips of 64 rows, whose top rows equal `phase` modulo 64. Returns the top row of
+/// each strip that meets one of the `occupied` rectangles, and the rectangles to read in that strip. Their left edges
+/// are rounded down to a multiple of 64, so they may start left of `region`.
 pub fn occupied_strips(occupied: Vec<Rect>, region: Rect, phase: i64) -> Vec<Unread> {
     let mut spans: BTreeMap<i64, Vec<Range<i64>>> = BTreeMap::new();
     for rect in occupied.iter().filter_map(|rect| rect.intersection(region)) {
@@ -101,7 +102,8 @@ impl<'a, C: AsyncCells + ?Sized> Strips<'a, C> {
             && let Some(batch) = self.batches.next()
         {
             let rects: Vec<Rect> = batch.iter().flat_map(|(_, rects)| rects).copied().collect();
-            // Bitmaps start at a multiple of 64, so they may include cells to the left of the region.
+            // A bitmap's left edge is rounded down to a multiple of 64, so it may include cells to the left of the
+            // region. Those cells are cleared.
             let clipped = |bitmap: Bitmap| match bitmap.rect() {
                 rect if rect.left >= self.region.left => bitmap,
                 rect => bitmap.masked(rect, |start| !low_bits(self.region.left - start.x)),

@@ -18,7 +18,8 @@ use crate::{
 pub struct Digest(#[doc(hidden)] pub [u32; 2]);
 
 impl Digest {
-    /// Adds a hash for each cell in a state above 1. The caller also hashes these cells as ordinary live cells.
+    /// Adds to the digest a hash of the position and state of each cell in a state above 1. The caller must also add
+    /// these cells as ordinary live cells.
     #[doc(hidden)]
     pub fn add_states(&mut self, cells: impl Iterator<Item = (Point, u8)>) {
         let mut row = (None, [0; 2]);
@@ -114,8 +115,8 @@ impl Summary {
         }
         let mut column = (start.x >> 5) + 2 * first as i64;
         while !rest.is_empty() {
-            // `column` counts runs of 32 cells. The hash key from `row_key` depends on its high 32 bits, so one key
-            // serves until its low 32 bits wrap around.
+            // `column` is x / 32. Its high 32 bits go into the hash key that `row_key` makes, so the row is hashed in
+            // stretches, with a new key wherever those bits change.
             let until_wrap = (1 << 31) - u64::from(column as u32 / 2);
             let (stretch, after) = rest.split_at(until_wrap.min(rest.len() as u64) as usize);
             for (sum, seed) in row.digest.0.iter_mut().zip(SEEDS) {
@@ -158,7 +159,8 @@ pub(super) fn term_of_run(key: u32, column: u32, cells: u32) -> u32 {
 /// Sums the digest terms of consecutive runs of 32 cells. The loop has no branch, so that the compiler vectorises it.
 #[inline(always)]
 fn sum_of_runs(key: u32, first_column: u32, words: &[u64]) -> u32 {
-    // On a big-endian CPU, a word's second run comes first in memory.
+    // Each 64-bit word holds two runs of 32 cells. On a big-endian CPU the right-hand run comes first in memory, so the
+    // column numbers of the two runs are swapped.
     let swap = u32::from(cfg!(target_endian = "big"));
     let mut sum = 0u32;
     for (index, &cells) in bytemuck::cast_slice::<u64, u32>(words).iter().enumerate() {

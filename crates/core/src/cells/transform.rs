@@ -100,7 +100,8 @@ impl Transform {
     pub fn apply(self, cells: &Tiles, rect: Rect) -> (Tiles, Rect) {
         let turned = self.of_rect(rect);
         let (width, height) = (turned.width() as i64, turned.height() as i64);
-        // The division rounds towards zero, so that two quarter turns give back the original rectangle.
+        // The corner moves by half the change in size, which keeps the centre in place. The division rounds towards
+        // zero, so the shifts of two quarter turns cancel, and give back the original rectangle.
         let corner = rect.corner().moved((rect.width() as i64 - width) / 2, (rect.height() as i64 - height) / 2);
         (self.apply_at(cells, rect, corner), Rect::spanning(0..width, 0..height).moved(corner.x, corner.y))
     }

@@ -127,7 +127,8 @@ impl Topology {
         if *self == Self::UNBOUNDED { Self::torus(width, height) } else { Self::new(width, height, self.gluing) }
     }
 
-    /// Returns a topology with the same kind of edges that covers only some rows of the grid.
+    /// Returns this topology with its grid replaced by `rows`, a horizontal slice of the grid. The edges are joined in
+    /// the same way as before.
     #[doc(hidden)]
     pub fn cut_to(&self, rows: Rect) -> Self {
         Self { extent: rows, ..*self }
@@ -154,7 +155,8 @@ impl Topology {
         self.extent
     }
 
-    /// Returns the cell to which engines align their tiles: the grid's corner, or 0 along an unbounded axis.
+    /// Returns the cell to which engines align their tiles. Each coordinate is that of the grid's top-left cell, or 0
+    /// if the grid is unbounded along that axis.
     #[doc(hidden)]
     pub fn origin(&self) -> Point {
         let [width, height] = self.sides();
@@ -206,8 +208,9 @@ impl Topology {
         Some(grid.corner().moved(u.rem_euclid(w), v.rem_euclid(h)))
     }
 
-    /// Returns the grid cell that a position stands for at any distance, by tiling the plane with copies of the grid.
-    /// Up to one cell outside the grid, this agrees with [`resolve`](Self::resolve).
+    /// Returns the grid cell that a position stands for, however far outside the grid it lies. The plane is tiled with
+    /// copies of the grid, each shifted, flipped or turned as the joined edges require. Up to one cell outside the
+    /// grid, this agrees with [`resolve`](Self::resolve).
     #[doc(hidden)]
     pub fn unfold(&self, position: Point) -> Option<Point> {
         let Some(grid) = self.grid() else { return self.resolve(position) };
@@ -247,8 +250,9 @@ impl Topology {
         !self.turns().is_empty()
     }
 
-    /// Returns whether a pattern that stays inside `rect`, on the plane tiled with copies of the grid, evolves just as
-    /// it would on the unbounded plane.
+    /// Returns whether a pattern that stays inside `rect` evolves just as it would on the unbounded plane. `rect` may
+    /// extend across joined edges, into the copies of the grid that lie beyond them. It must not cross a dead edge, or
+    /// include a corner of a sphere or a cross-surface.
     #[doc(hidden)]
     pub fn is_flat_within(&self, rect: Rect) -> bool {
         match self.gluing {

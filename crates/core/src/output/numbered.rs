@@ -26,8 +26,8 @@ impl Pieces {
         while let Some((before, after)) = rest.split_once('%') {
             text += before;
             let (width, after_width) = after.split_at(after.bytes().take_while(u8::is_ascii_digit).count());
-            // A width of two digits must start with 0. Otherwise the `%20d` in a URL-encoded name such as
-            // my%20design.rle would be taken for a field.
+            // In a number field such as `%05d`, a width of two or more digits must start with 0. Otherwise the `%20d`
+            // in a URL-encoded name such as my%20design.rle would be taken for a number field.
             let is_width = width.len() < 2 || width.starts_with('0');
             if let Some(after_number) = after_width.strip_prefix('d').filter(|_| is_width) {
                 texts.push(std::mem::take(&mut text));

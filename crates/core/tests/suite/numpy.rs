@@ -97,7 +97,8 @@ fn a_bad_value_is_named_by_its_place() {
         ("'<f8'", &f64::NAN.to_le_bytes(), "NaN is no state"),
         ("'<f2'", &[0, 0x7c], "inf is no state"),
     ] {
-        // The reader takes a file in pieces. The bad value lies beyond the first piece, to test its reported place.
+        // The array is too large for the reader to take in one piece. The bad value is put in a later piece, to check
+        // that the error still gives the right row and column.
         let mut values = vec![0; 300 * 400 * value.len()];
         values[(290 * 400 + 7) * value.len()..][..value.len()].copy_from_slice(value);
         for (order, shape, place) in

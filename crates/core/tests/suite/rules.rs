@@ -56,8 +56,9 @@ fn spellings() {
 }
 
 fn map_spellings() {
-    // `V` is 010101 in base64, so these MAP rules are true at every odd index of their table. Each therefore copies one
-    // neighbour, which differs between the Moore, hexagonal and von Neumann neighbourhoods.
+    // `V` is 010101 in base64, so these MAP rules are true exactly when the lowest bit of the neighbourhood's index is
+    // set. Each rule therefore copies the neighbour that has that bit, which is a different one in the Moore, hexagonal
+    // and von Neumann neighbourhoods.
     for (quads, (dx, dy)) in [(21, (1, 1)), (5, (0, -1)), (1, (0, 1))] {
         let expected = Rule::from_fn(|cells| cells.get(dx, dy));
         // The last base64 character holds two bits of the table, and four padding bits that must be ignored.

@@ -9,7 +9,7 @@ use crate::{
     memory,
 };
 
-/// Adding up the memory in use is slow, so it is done only once for this many new squares.
+/// The memory limit is checked only once for this many new quadtree nodes, because adding up the memory in use is slow.
 const SQUARES_PER_CHECK: usize = 1 << 10;
 
 /// Each method below fails if it needs more than `limit` bytes of memory.
@@ -46,8 +46,8 @@ impl Tree {
         while !Placed::root(root).rect().covers(bounds.moved(by.x, by.y)) {
             root = operation.store.expanded(root);
         }
-        // Moving the cells is the same as moving a root-sized window the other way. The window lies within a 2×2 block
-        // of root-sized squares, of which one is the root and three are empty.
+        // The moved tree is what a root-sized window shows if it starts on the root and is shifted in the opposite
+        // direction. That window lies within a 2×2 block of root-sized squares: the root and three empty ones.
         let mut four = [Square { number: 0, ..root }; 4];
         four[2 * usize::from(by.y > 0) + usize::from(by.x > 0)] = root;
         operation.window(four, [by.x, by.y].map(|by| by.wrapping_neg() as u64)).map(|root| operation.finish(root))
@@ -67,7 +67,8 @@ impl Tree {
     }
 }
 
-/// The scratch store of one tree operation, with a memo of the result for each group of input squares.
+/// The working memory for one rotation, move or overlay of a quadtree: the nodes made so far, and a memo of the result
+/// for each group of input nodes.
 struct Operation {
     store: Store,
     memo: FxHashMap<(u32, [u32; 4]), u32>,
@@ -89,14 +90,15 @@ impl Operation {
         Tree::copy_of(&self.store, root)
     }
 
-    /// Fails if the operation has outgrown its memory limit. The estimate is four times the size of the scratch store,
-    /// to cover that store, the input tree, the finished copy, and the growth of the store's tables.
+    /// Fails if the operation has outgrown its memory limit. The size of the operation's own node tables is counted
+    /// four times, to allow also for the input tree, the finished copy, and the growth of those tables.
     fn check_memory(&self) -> Result<()> {
         let bytes = 4 * self.store.bytes() + self.memo.capacity() * size_of::<((u32, [u32; 4]), u32)>();
         if bytes as u64 > self.limit { Err(memory::outgrown(self.limit)) } else { Ok(()) }
     }
 
-    /// Memoises `make` for a group of up to four squares of one level. A group of empty squares gives the empty square.
+    /// Returns the result of `make` for a group of up to four quadtree nodes of one level, and caches it so that `make`
+    /// runs once for each distinct group. A group of empty nodes gives the empty node.
     fn memoised(&mut self, squares: &[Square], make: impl FnOnce(&mut Self) -> Result<Square>) -> Result<Square> {
         let level = squares[0].level;
         let key = (level, std::array::from_fn(|at| squares.get(at).map_or(0, |square| square.number)));

@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 use super::{LEAF_LEVEL, Square, Store, Summaries, walk::Placed};
 use crate::{Point, Rect, cells::Raster};
 
-/// A count of cells in a whole square, and the count in its bottom row alone.
+/// The number of cells in a whole square, and the number in its bottom row alone. The bottom row is counted separately
+/// because it may fall in the next row of a picture's blocks.
 type CountWithLastRow = [u128; 2];
 
 struct Counter<'a> {
@@ -15,6 +16,7 @@ struct Counter<'a> {
     region: Rect,
     differences: FxHashMap<(Square, u32), CountWithLastRow>,
     /// This memo holds two sums of cell colours for each square: one without its bottom row, and one of that row alone.
+    /// The bottom row is summed separately because it may fall in the next row of a picture's blocks.
     lights: FxHashMap<Square, [[f64; 3]; 2]>,
 }
 
@@ -25,7 +27,8 @@ pub fn count_into(store: &Store, summaries: &mut Summaries, [root, earlier]: [Sq
     if summaries.of(store, root).population.max(summaries.of(store, earlier).population) > (u32::MAX / 2).into() {
         raster.unit = (2 * raster.level).saturating_sub(31);
     }
-    // The root straddles the origin, so it never fits in one block. Counting starts from its quarters.
+    // The origin is a corner of the picture's blocks and lies inside the root, so the root never fits in one block.
+    // Counting therefore starts from the root's four quarters.
     Counter { store, summaries, raster, region, differences: FxHashMap::default(), lights: FxHashMap::default() }
         .count_quarters(Placed::root(root), earlier);
 }
@@ -45,8 +48,9 @@ impl Counter<'_> {
             let summary = self.summaries.of(self.store, square);
             let live = [summary.population, summary.last_row.into()];
             let changed = self.difference(square, earlier.number);
-            // The quadtree is centred on (0, 1), while the raster's blocks are aligned with (0, 0). So a square's
-            // bottom row may fall in the next block down, and is added separately.
+            // As in Golly, the quadtree is centred on (0, 1), so its squares lie one row lower than the picture's
+            // blocks, which are aligned with (0, 0). A square's bottom row may therefore fall in the next block down,
+            // and is added separately.
             let lights = if self.raster.tints.is_some() { self.light(square) } else { Default::default() };
             let upper = (corner.y, [live[0] - live[1], changed[0] - changed[1]]);
             for ((y, counts), light) in
@@ -73,8 +77,8 @@ impl Counter<'_> {
         let [live, changed] = counts.map(|count| count.div_ceil(unit) as u32);
         self.raster.add(block, live, changed);
         if let (Some(index), Some(tints)) = (self.raster.index(block), &mut self.raster.tints) {
-            // The cell count was rounded up to the raster's units, so the colour sum is scaled by the same factor.
-            // Dividing the sum by the count then still gives the mean colour.
+            // To fit 32 bits, the block's cell count was divided by `unit` and rounded up. The sum of the cells'
+            // colours is scaled by the same factor, so that dividing it by the count still gives the mean colour.
             let scale = f64::from(live) / counts[0].max(1) as f64;
             tints.sums[index].iter_mut().zip(light).for_each(|(sum, light)| *sum += (light * scale) as f32);
         }

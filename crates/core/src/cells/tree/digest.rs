@@ -11,12 +11,15 @@ use crate::{
 /// Hash keys are cached for this many rows of leaves, since a walk of the tree keeps returning to the same rows.
 const CACHED_ROWS: usize = 128;
 
-/// The hash keys that all leaves in one row of leaves share.
+/// The digest hashes each row of cells with a key that depends on the row's position. These are the keys for 32 rows,
+/// which all the leaves that lie side by side in those rows share.
 #[derive(Clone, Copy)]
 struct Keys {
-    /// The position that the keys were computed for: the leaves' top row, and the high 32 bits of their x / 32.
+    /// The position for which these hash keys were computed, as the top row's y and the high 32 bits of x / 32. Other
+    /// leaves can reuse the keys if both numbers match.
     place: Option<(i64, u32)>,
-    /// For each of the digest's two seeds, this holds the hash keys of a leaf's 32 rows, in the leaf's storage order.
+    /// The digest is two 32-bit hashes with different seeds. For each seed, this holds one hash key for each of a
+    /// leaf's 32 rows, in the order in which a leaf stores its rows.
     by_seed: [[u32; 32]; 2],
 }
 

@@ -6,7 +6,8 @@ use super::table::{Item, fold};
 pub const LEAF_LEVEL: u32 = 5;
 
 /// A square of 32×32 cells. Row `y` is at `[y % 8][y / 8]`, with its leftmost cell in the lowest bit. Each inner array
-/// thus holds one row from each of the four 8-row bands, and loads as a SIMD vector with no shuffling.
+/// thus holds four rows that are 8 apart. The SIMD code steps such rows side by side, so it loads an inner array as a
+/// vector with no shuffling.
 #[derive(Clone, Copy, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(64))]
 pub struct Leaf(pub [[u32; 4]; 8]);

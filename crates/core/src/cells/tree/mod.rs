@@ -32,7 +32,8 @@ use walk::Placed;
 use super::{Bitmap, Cells, Raster, Summary, occupied_strips};
 use crate::{Point, Rect, Result};
 
-/// A tree is converted to bitmaps in pieces of at most this many tiles, to bound the memory used.
+/// A quadtree is converted to bitmaps a piece at a time, to bound the memory used. A piece has at most this many tiles
+/// of 64×64 cells.
 const PIECE_TILES: u64 = 1 << 12;
 
 /// A root square, with a reference to the store that holds it.
@@ -84,7 +85,8 @@ pub struct Tree {
 }
 
 impl Tree {
-    /// Copies a root out of a store. The root must be the smallest that holds its cells.
+    /// Makes a standalone tree by copying the node `root` and its descendants out of `store`. The root must be the
+    /// smallest square that holds its cells.
     pub fn copy_of(from: &Store, root: Square) -> Self {
         let mut store = Store::default();
         let root = store.copy(from, root);
@@ -159,8 +161,9 @@ impl Tree {
             let mut placed = Placed::root(self.root);
             while placed.square.level > TILE_LEVEL {
                 let quarters = placed.quarters(&self.store);
-                // A quarter is picked in proportion to its number of occupied tiles. Each number is capped, so that the
-                // sum of the four fits in 64 bits.
+                // To make every occupied tile equally likely, the descent picks each quarter of the square in
+                // proportion to its number of occupied tiles. The numbers are capped, so that the sum of the four fits
+                // in 64 bits.
                 let weights = quarters.map(|quarter| summaries.of(&self.store, quarter.square).tiles.min(1 << 61));
                 let mut ticket = random(Some(weights.iter().sum()).filter(|&sum| sum > 0)?);
                 let is_drawn = |&weight: &u64| ticket.checked_sub(weight).map(|rest| ticket = rest).is_none();

@@ -11,7 +11,8 @@ use crate::{Point, Rect, cells::Bitmap};
 
 pub const STACKED: u32 = MOST_ITEMS as u32;
 
-/// A multi-state square, as the number of the leaf for each bit of the state, lowest bit first.
+/// A multi-state square of 32×32 cells. For each bit of the state, lowest first, it holds the index of the two-state
+/// leaf that has that bit of every cell.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Stack(pub [u32; 8]);
 
@@ -39,14 +40,15 @@ impl Store {
         if number & STACKED == 0 { Stack([number, 0, 0, 0, 0, 0, 0, 0]) } else { self.stacks[number - STACKED] }
     }
 
-    /// Returns the square that has these leaves as the bit planes of its states.
+    /// Returns the 32×32 square whose states have the given two-state leaves as their bit planes.
     pub fn stacked(&mut self, stack: Stack) -> Square {
         let number = if stack.0[1..] == [0; 7] { stack.0[0] } else { STACKED + self.stacks.intern(&stack) };
         Square { number, level: LEAF_LEVEL }
     }
 
-    /// Builds a square by applying `combine` to each bit plane of some leaf-level squares. `combine` must map empty
-    /// leaves to the empty leaf.
+    /// Builds a multi-state leaf from several others, by calling `combine` on the two-state leaves that hold each bit
+    /// of their states. A bit that is 0 throughout all the inputs is skipped, so `combine` must map empty leaves to the
+    /// empty leaf.
     pub fn combined<const N: usize>(&mut self, numbers: [u32; N], combine: impl Fn([&Leaf; N]) -> Leaf) -> Square {
         let (stacks, mut stack) = (numbers.map(|number| self.stack(number).0), Stack([0; 8]));
         for (bit, number) in
@@ -58,7 +60,8 @@ impl Store {
         self.stacked(stack)
     }
 
-    /// Returns the cells in which two leaf-level squares differ. Comparing with square 0 gives a square's live cells.
+    /// Returns the cells whose states differ between the 32×32 squares numbered `a` and `b`. Number 0 is the empty
+    /// square, so comparing a square with 0 gives its live cells.
     #[inline]
     pub fn differing(&self, a: u32, b: u32) -> Leaf {
         let mut cells = Leaf::EMPTY;

@@ -17,7 +17,8 @@ pub const LOWEST_ROOT: u32 = TILE_LEVEL + 1;
 /// A root of this level holds the whole plane.
 pub const HIGHEST_ROOT: u32 = 63;
 
-/// HashLife pads a root with empty space before it jumps, so squares reach three levels above the highest root.
+/// The highest level of any quadtree node. It is three above the highest root's level, because HashLife surrounds a
+/// root with empty space before advancing it.
 pub const HIGHEST_LEVEL: u32 = HIGHEST_ROOT + 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -40,10 +41,11 @@ pub type Quarters = [u32; 4];
 #[repr(C, align(32))]
 pub struct Branch {
     pub quarters: Quarters,
-    /// HashLife's two memoised results: the number of the node's central square after side ÷ 4 generations, and its
-    /// number after the shorter jump that `short_jump` identifies.
+    /// HashLife's two memoised results, each the index of the node that this node's centre becomes. The first is after
+    /// the full step of side ÷ 4 generations, and the second after the shorter step that `short_jump` records.
     pub results: [u32; 2],
-    /// This identifies the jump, of fewer than side ÷ 4 generations, whose result is in `results[1]`.
+    /// The step whose HashLife result is memoised in `results[1]`. It is stored as twice the step's number of
+    /// generations, plus the parity of the generation that it starts from.
     pub short_jump: u64,
 }
 
@@ -92,12 +94,13 @@ impl Store {
         self.leaves.bytes() + self.stacks.bytes() + self.branches.iter().map(Table::bytes).sum::<usize>()
     }
 
-    /// Returns how many distinct squares a level has.
+    /// Returns how many distinct quadtree nodes of this level are stored.
     pub fn count(&self, level: u32) -> usize {
         if level == LEAF_LEVEL { self.leaves.items().len() } else { self.branches(level).items().len() }
     }
 
-    /// Returns whether any level is close to running out of numbers for its squares.
+    /// Returns whether any level of the quadtree has used over 7/8 of the node indices that its hash table can give
+    /// out.
     pub fn is_short_of_numbers(&self) -> bool {
         let counts = (LEAF_LEVEL..=HIGHEST_LEVEL).map(|level| self.count(level));
         counts.chain([self.stacks.items().len()]).any(|count| count > MOST_ITEMS / 8 * 7)
@@ -150,12 +153,14 @@ impl Store {
         root
     }
 
-    /// Copies a square from another store. Copying equal cells into empty stores gives equal stores.
+    /// Copies a quadtree node and its descendants from another [`Store`]. The copies are numbered in a fixed order, so
+    /// copying equal patterns into two empty stores gives equal stores.
     pub fn copy(&mut self, from: &Self, square: Square) -> Square {
         self.copy_planes(from, square, 8, &mut FxHashMap::default())
     }
 
-    /// Copies a square from another store, keeping only the lowest `planes` bits of each state.
+    /// Copies a quadtree node and its descendants from another [`Store`], keeping only the lowest `planes` bits of each
+    /// cell's state.
     pub(super) fn copy_planes(
         &mut self,
         from: &Self,

@@ -18,9 +18,10 @@ pub struct SquareSummary {
     pub population: u128,
     /// This counts the occupied 64×64 tiles, and saturates.
     pub tiles: u64,
-    /// This counts the non-empty rows of 32 cells in all the leaves, and saturates.
+    /// The number of non-empty 32-cell rows in all of the square's leaves, counting every copy of a leaf. It saturates.
     pub runs: u64,
-    /// This is the population of the square's bottom row.
+    /// The population of the square's bottom row. Pictures need it separately, because that row may fall in the next
+    /// row of a picture's blocks.
     pub last_row: u64,
     /// This hash is of the tree's structure, unlike a universe's digest, which is of the cells' coordinates. Saved
     /// files hold it as a checksum, so its formula must never change.
@@ -97,11 +98,13 @@ pub fn too_many_tiles(found: &str) -> Error {
     ))
 }
 
-/// A memo of the totals of one store's squares. It is invalid once garbage collection renumbers the store.
+/// A memo of the population, bounds and other totals of each quadtree node in one [`Store`]. It becomes invalid once
+/// garbage collection renumbers the nodes.
 #[derive(Default)]
 pub struct Summaries {
     known: FxHashMap<Square, SquareSummary>,
-    /// `known` is cleared when it has more entries than this, since most are then for squares of earlier roots.
+    /// The memo `known` is cleared once it has more entries than this. By then most entries are for squares that
+    /// belonged only to earlier versions of the tree.
     most: usize,
 }
 

@@ -10,7 +10,8 @@ pub trait Item: Copy {
     fn hash(key: &Self::Key) -> u64;
 }
 
-/// The number of items is limited because a 32-bit slot holds an item's number and at least one bit of its hash.
+/// The most items that a table can hold. The limit arises because each 32-bit slot must hold both an item's index and
+/// at least one bit of its hash.
 pub const MOST_ITEMS: usize = 1 << 30;
 
 /// The number of lookups that are prefetched together. Lookups in a large table mostly miss the CPU cache, so the
@@ -48,8 +49,9 @@ impl Probe {
         }
     }
 
-    /// Guesses the number of the item that a lookup will find, so that the item can be prefetched. Returns 0 if neither
-    /// of the first two slots matches. The code has no branch, since the slots may still be loading from memory.
+    /// Guesses the index of the item that a lookup will find, from the first two slots that the lookup will probe, so
+    /// that the item can be prefetched. Returns 0 if neither slot has the key's hash bits. The code has no branch,
+    /// since the slots may still be loading from memory.
     #[inline(always)]
     fn guess(self, slots: &[u32]) -> usize {
         let number = |at: usize| {
@@ -132,8 +134,8 @@ impl<T: Item> Table<T> {
         // The old slots are freed first, to lower the peak memory use.
         self.slots = Vec::new();
         if self.items.capacity() < room || self.items.capacity() > 4 * room {
-            // Reserving twice the needed capacity avoids copying the items when the table next grows. Reserved pages
-            // usually use no memory until they are written.
+            // Reserving twice the needed capacity avoids copying the items when the table next grows, and reserved
+            // pages use no memory until they are written. Under `ulimit` they do count, so nothing extra is reserved.
             let mut items = table_with_capacity(if counts_reserved() { room } else { 2 * room });
             items.extend_from_slice(&self.items);
             self.items = items;
