@@ -13,7 +13,8 @@ use super::jump::PENDING;
 #[derive(Default)]
 struct SurvivorSet {
     words: Vec<u64>,
-    /// For each word of the bit set, the number of bits set in all earlier words.
+    /// For each word of the bit set, the number of bits set in all earlier words. A surviving node's new index is the
+    /// number of survivors before it, which this makes quick to find.
     earlier: Vec<u32>,
 }
 
@@ -26,7 +27,8 @@ impl SurvivorSet {
         self.words.iter().enumerate().flat_map(|(index, &word)| set_bits(word).map(move |bit| 64 * index + bit))
     }
 
-    /// Builds the index that gives each survivor its new number, and returns how many survivors there are.
+    /// Prepares to renumber the nodes that survive garbage collection, by counting the survivors before each word of
+    /// the bit set. Returns how many survivors there are.
     fn finish(&mut self) -> usize {
         let mut count = 0;
         for word in &self.words {
@@ -48,8 +50,8 @@ impl SurvivorSet {
 
 /// The squares that survive a garbage collection.
 pub struct Survivors {
-    /// The survivors at each level of the quadtree. A multi-state leaf is a stack of two-state leaves, and those stacks
-    /// are recorded at the otherwise unused index `STACKS`.
+    /// For each level of the quadtree, the set of nodes that survive garbage collection. Multi-state leaves are
+    /// numbered separately from two-state ones, so their set is at the index `STACKS`, which no level uses.
     levels: Vec<SurvivorSet>,
     /// The memory that the survivors need, not counting the hash tables' slots.
     pub bytes: usize,
@@ -57,7 +59,7 @@ pub struct Survivors {
 
 const STACKS: usize = LEAF_LEVEL as usize - 1;
 
-/// Returns the index of the bit set that covers a square, and the square's position in it.
+/// Returns which of the garbage collector's bit sets holds a node's mark, and the node's index in that set.
 fn place_of(Square { number, level }: Square) -> (usize, u32) {
     let is_stack = level == LEAF_LEVEL && number & STACKED != 0 && number < PENDING;
     if is_stack { (STACKS, number - STACKED) } else { (level as usize, number) }
@@ -93,8 +95,8 @@ impl Survivors {
 
     pub fn new_number(&self, square: Square) -> u32 {
         let (place, number) = place_of(square);
-        // A freed square's new number is `Branch::UNKNOWN`. All its bits are set, so adding `STACKED` leaves it
-        // unchanged.
+        // The number of a multi-state leaf carries the flag bit `STACKED`, which is put back here. A freed node gets
+        // the number `Branch::UNKNOWN`, which has every bit set, so the flag does not change it.
         self.levels[place].new_number(number) | if place == STACKS { STACKED } else { 0 }
     }
 

@@ -1,8 +1,8 @@
 //! Advances a quadtree square by any number of generations (a jump), and memoises every result on the way.
 //!
-//! A square of level `n` determines its middle for up to 2^(n-2) generations, which are computed in two halves. A jump
-//! of `t` takes that full step wherever it fits, so `t mod 2^(n-2)` is the only other step size at each level. A branch
-//! therefore stores just two results, and a change of stride loses only the second.
+//! A square of side 2^n determines its centre for up to 2^(n-2) generations, its full step, which is computed in two
+//! halves. A jump of `t` generations takes the full step wherever it fits, so `t mod 2^(n-2)` is the only other step
+//! size at each level. A node therefore memoises just two results, and changing `t` loses only the second.
 //!
 //! Nearly all the work is looking squares up in tables far larger than the cache. So each level processes its squares
 //! in batches, whose cache misses overlap. The batches are a jump's whole state, so it can pause after any of them.
@@ -14,7 +14,8 @@ use gigalife_core::{
 
 use super::step::LeafStepper;
 
-/// The placeholder result of a square that is in a batch, which stops it from being added to the batch twice.
+/// This value stands in for a node's memoised result while that result is being computed, so that the node is not
+/// queued a second time.
 pub const PENDING: u32 = Branch::UNKNOWN - 1;
 
 pub fn full_generations(level: u32) -> u64 {
@@ -27,13 +28,14 @@ fn quarters_of(branches: &[Branch], [nw, ne, sw, se]: Quarters) -> [Quarters; 4]
     [of(nw), of(ne), of(sw), of(se)]
 }
 
-/// How many generations to advance a square. That selects one of the two results that a [`Branch`] memoises: the one
-/// for its level's full step of 2^(level-2) generations, or the one for a shorter jump.
+/// A number of generations by which to advance the nodes of one level. It also selects which of a [`Branch`]'s two
+/// memoised results applies: the one for the full step of 2^(level-2) generations, or the one for a shorter step.
 #[derive(Clone, Copy, Default)]
 struct Span {
     generations: u64,
-    /// The value that [`Branch::short_jump`] must have for the branch's second result to be valid. It is `None` for the
-    /// longest step that the level allows, which uses the first result.
+    /// This is `None` for the longest step that a node's level allows, whose result is memoised in `results[0]`. For a
+    /// shorter step it encodes the length and starting parity, and a node's `results[1]` applies only if its
+    /// [`Branch::short_jump`] is equal.
     short_jump: Option<u64>,
 }
 
@@ -73,17 +75,21 @@ impl Span {
 enum Stage {
     #[default]
     BetweenBatches,
-    /// The level below is advancing nine overlapping sub-squares of each square in the batch.
+    /// This is the first half of HashLife's recursion, in which the level below advances nine overlapping sub-squares
+    /// of each node that this level is working on.
     FirstHalf,
-    /// The level below is advancing the four squares that are assembled from the first half's nine results.
+    /// This is the second half of HashLife's recursion, in which the level below advances the four squares assembled
+    /// from the first half's nine results.
     SecondHalf,
 }
 
-/// The progress of a jump at one level of the quadtree.
+/// The state of HashLife's recursion at one level of the quadtree. It is kept here, rather than on the call stack, so
+/// that the recursion can pause.
 #[derive(Default)]
 struct Level {
     span: Span,
-    /// The squares whose results the level above is waiting for. The first `seen` of them have been handled.
+    /// The nodes that the level above needs this level to advance. The first `seen` of them have a result already, or
+    /// are being worked on.
     wanted: Vec<u32>,
     seen: usize,
     batch: Vec<u32>,
@@ -92,23 +98,25 @@ struct Level {
 
 #[derive(Default)]
 pub struct Jump {
-    /// The progress at each level. The levels from `level` up to `top` are active.
+    /// The state of HashLife's recursion at each level of the quadtree. The recursion started at level `top`, and has
+    /// descended to `level`.
     levels: Vec<Level>,
     level: u32,
     top: u32,
-    /// The parity of the generation that the jump starts from, which matters under an alternating B0 rule. The memoised
-    /// results of full steps do not record a parity, so only a jump of one generation may start on an odd one.
+    /// The parity of the starting generation, which matters under a B0 rule that steps even and odd generations
+    /// differently. A node's main memoised result does not record a parity, so only an advance by a single generation
+    /// may start on an odd one.
     first_generation: u64,
     /// `keys`, `leaves` and `numbers` are scratch buffers.
     keys: Vec<Quarters>,
     leaves: Vec<Leaf>,
     numbers: Vec<u32>,
-    /// How many results have been computed, in this jump and all earlier ones.
+    /// How many times a node's result has been computed rather than found memoised, over all advances so far.
     pub work: u64,
 }
 
 impl Jump {
-    /// Starts a jump. Any earlier jump must have been finished or abandoned.
+    /// Starts advancing `square` by `generations`. Any earlier advance must have been finished or abandoned.
     pub fn start(&mut self, square: Square, generations: u64, first_generation: u64) {
         self.levels.resize_with(self.levels.len().max(square.level as usize + 1), Level::default);
         self.first_generation = first_generation % 2;
@@ -117,7 +125,7 @@ impl Jump {
         self.descend_to(square.level, generations);
     }
 
-    /// Makes `level` the active level, to advance its wanted squares by `generations`.
+    /// Moves HashLife's recursion down to `level`, to advance the nodes in that level's `wanted` list by `generations`.
     fn descend_to(&mut self, level: u32, generations: u64) {
         let short_jump = (generations != full_generations(level)).then_some(generations << 1 | self.first_generation);
         let work = &mut self.levels[level as usize];
@@ -127,8 +135,8 @@ impl Jump {
         self.level = level;
     }
 
-    /// Computes about `work` more results, in batches of at most `batch_size`. Returns the advanced middle of the
-    /// square if the jump is complete.
+    /// Continues HashLife's recursion until about `work` more nodes have been advanced, taking at most `batch_size`
+    /// nodes of a level at a time. Returns the advanced centre of the starting square once the recursion is complete.
     pub fn proceed(
         &mut self,
         store: &mut Store,
@@ -170,11 +178,13 @@ impl Jump {
         None
     }
 
-    /// Fills the batch with wanted squares that have no memoised result, and returns whether there were any.
+    /// Picks the next nodes to advance at the current level: up to `batch_size` of the requested nodes that have no
+    /// memoised result yet. Returns whether there were any.
     fn take_batch(&mut self, store: &mut Store, batch_size: usize) -> bool {
         let (Level { span, wanted, seen, batch, .. }, table) =
             (&mut self.levels[self.level as usize], store.branches_mut(self.level));
-        // Cache hits are unpredictable, so the loop is branchless: it writes every square, and keeps only the misses.
+        // Whether a node has a memoised result is unpredictable, so the loop is branchless. It writes every node to the
+        // batch, and moves on to the next entry only if the node has no result.
         batch.resize(batch_size.min(wanted.len() - *seen), 0);
         let (span, mut count, mut next) = (*span, 0, *seen);
         while next < wanted.len() && count < batch.len() {
@@ -190,7 +200,7 @@ impl Jump {
         !batch.is_empty()
     }
 
-    /// Stores `self.numbers` as the results of the batch's squares.
+    /// Memoises the result of each node that the current level has just advanced. The results are in `self.numbers`.
     fn finish_batch(&mut self, store: &mut Store) {
         let (work, table) = (&mut self.levels[self.level as usize], store.branches_mut(self.level));
         work.batch.iter().zip(&self.numbers).for_each(|(&number, &result)| work.span.set(&mut table[number], result));
@@ -258,7 +268,8 @@ impl Jump {
         self.finish_batch(store);
     }
 
-    /// Fills `self.numbers` with the centre of each group of four squares in `self.keys`, without advancing it.
+    /// Each entry of `self.keys` is a 2×2 block of nodes of this level. Fills `self.numbers` with the node at the
+    /// centre of each block, in the same generation.
     fn take_middles(&mut self, store: &mut Store, level: u32) {
         if level == LEAF_LEVEL && store.has_states() {
             self.numbers.clear();
@@ -278,7 +289,7 @@ impl Jump {
         table.intern_all(&self.keys, &mut self.numbers);
     }
 
-    /// Cancels the current jump. Results that are already memoised are kept.
+    /// Cancels the advance that is in progress. Results that are already memoised are kept.
     pub fn abandon(&mut self, store: &mut Store) {
         for (work, level) in self.levels.iter_mut().zip(0..) {
             for number in work.batch.drain(..) {
@@ -287,7 +298,8 @@ impl Jump {
         }
     }
 
-    /// The squares that a paused jump needs to survive a collection: its wanted squares, and their results so far.
+    /// Returns the nodes that garbage collection must keep for a paused HashLife recursion to resume: those that each
+    /// level has been asked to advance, and their results so far.
     pub fn live_squares(&self, store: &Store) -> Vec<Square> {
         let mut squares = Vec::new();
         for level in self.level..=self.top {

@@ -1,8 +1,9 @@
 //! The `hashlife` engine. The plane is a quadtree that stores equal squares once, and memoises the future of each.
 //!
-//! Leaves are 32×32 cells, and are stepped by the CPU engine's circuits. A jump pauses every 20 ms, and cancelling it
-//! leaves the cells as they were before the jump. Population, bounds, hashes and pictures are sums over the distinct
-//! squares. Only the digest has to visit every leaf.
+//! Leaves are 32×32 cells, and are stepped by the `cpu` engine's SIMD code. The engine advances in jumps of many
+//! generations. A jump pauses every 20 ms, and cancelling it leaves the cells as they were before the jump. Population,
+//! bounds, hashes and pictures are computed once for each distinct square. Only the digest, which hashes the live
+//! cells' coordinates, has to visit every copy of a leaf.
 
 mod changes;
 mod collect;
@@ -33,22 +34,25 @@ use web_time::Instant;
 use super::{Count, Detail, HostEngine, Layout, Snapshot};
 use crate::simd::{Simd, SimdTask, Vector};
 
-/// A call to `advance_some` pauses its jump after running for this long.
+/// A call to `advance_some` pauses HashLife's recursion and returns after this long, so that the caller can draw or
+/// cancel the run.
 const TIME_SLICE: Duration = Duration::from_millis(20);
 
-/// Batches of more squares than this gain nothing, since they no longer stay in the cache.
+/// HashLife advances the nodes of a level in batches, so that their cache misses overlap. Batches larger than this gain
+/// nothing, since they no longer stay in the CPU cache.
 const LARGEST_BATCH: usize = 128;
 
-/// The squares that a jump is working on cannot be garbage collected. So a batch of them holds at most one square for
-/// each this many bytes of the memory limit.
+/// HashLife advances nodes in batches, and cannot garbage collect a batch while working on it. So the size of a batch
+/// is at most the memory limit divided by this number.
 const BYTES_PER_BATCHED_SQUARE: usize = 256 << 10;
 
-/// Garbage is first collected at this size, however much memory there is. The threshold doubles only if the store fills
-/// again within `FILLING_TIME`, so a slow run does not end up holding every square that it ever saw.
+/// Garbage is first collected when the nodes take this many bytes, however high the memory limit is. The threshold
+/// doubles only if it is reached again within `FILLING_TIME`, so a slow run does not end up holding every node that it
+/// ever made.
 const FIRST_COLLECTION: usize = 256 << 20;
 const FILLING_TIME: Duration = Duration::from_secs(30);
 
-/// A jump that has started and not yet finished.
+/// An advance by many generations that HashLife has started and not yet finished.
 struct ActiveJump {
     generations: u64,
     spent: Duration,
@@ -58,7 +62,8 @@ pub struct HashLife {
     store: Store,
     /// The smallest centred square that holds all the cells.
     root: Square,
-    /// The roots after and before the last jump, padded to the same level, for counting and drawing changes.
+    /// The quadtree's root after the latest advance, and its root before it, padded to the same size. Comparing the two
+    /// gives the births and deaths for counts and pictures.
     last_jump: [Square; 2],
     summaries: RefCell<Summaries>,
     jump: Jump,
@@ -91,9 +96,9 @@ impl HashLife {
         })
     }
 
-    /// The most memory that the squares may use. The rest of the limit is for cached totals such as populations, and
-    /// for the copy that a table makes when it grows. Under `ulimit` the share is smaller, since reserved memory counts
-    /// too, and a growing table reserves three times its size.
+    /// The most memory that the quadtree's nodes may use. The rest of the engine's limit is for cached totals such as
+    /// populations, and for the copy that a hash table makes when it grows. Under `ulimit` the nodes' share is smaller,
+    /// since reserved memory counts too, and a growing table reserves three times its size.
     fn store_limit(&self) -> usize {
         let most = if memory::counts_reserved() { self.memory_limit / 4 } else { self.memory_limit / 3 * 2 };
         usize::try_from(most).unwrap_or(usize::MAX)
@@ -136,12 +141,12 @@ impl HashLife {
     }
 
     fn begin_jump(&mut self, generation: u64, limit: u64) -> ActiveJump {
-        // Under an alternating B0 rule, memoised jumps must start on an even generation. So from an odd generation, the
-        // jump is a single step.
+        // Under a B0 rule that steps even and odd generations differently, HashLife's memoised results assume an even
+        // starting generation. So from an odd generation the engine advances by just one.
         let is_odd = self.alternates && generation % 2 == 1;
         let generations = if is_odd { 1 } else { self.stride.next(generation, limit) };
-        // A jump yields only the middle of a square. So the root is padded with empty space until the pattern cannot
-        // grow out of that middle during the jump.
+        // HashLife computes only the centre of a square. So the root is padded with empty space until the pattern
+        // cannot grow out of that centre in these generations.
         let mut padded = self.store.expanded(self.root);
         while full_generations(padded.level) < generations {
             padded = self.store.expanded(padded);
@@ -150,7 +155,8 @@ impl HashLife {
         ActiveJump { generations, spent: Duration::ZERO }
     }
 
-    /// Continues the jump until the deadline, and returns the new root if the jump finishes.
+    /// Continues the advance that is in progress until the deadline, and returns the quadtree's new root if it
+    /// finishes.
     fn continue_jump(&mut self, deadline: Instant) -> Result<Option<Square>> {
         let batch_size = (self.store_limit() / BYTES_PER_BATCHED_SQUARE).clamp(1, LARGEST_BATCH);
         loop {
@@ -189,7 +195,7 @@ impl HashLife {
     }
 
     /// Edits the cells, by replacing the quadtree's root with the one that `replace` returns. The new pattern may be
-    /// far less regular, so the jump length starts small again.
+    /// far less regular, so the engine goes back to advancing only a few generations at a time.
     fn replace_root(&mut self, replace: impl FnOnce(&mut Store, Square) -> Square) -> Result<()> {
         self.abandon_jump();
         self.thrash_detector = ThrashDetector::default();
@@ -261,7 +267,8 @@ impl HostEngine for HashLife {
                 return Ok(generations);
             }
             Some(_) if generations == 1 => return Err(off_the_plane()),
-            // The pattern passed the plane's coordinate limit. Shorter jumps now find the last generation that fits.
+            // The pattern crossed the plane's coordinate limit within these generations, so the result is dropped.
+            // Retrying with ever fewer generations finds the last one that fits.
             Some(_) => self.stride.stay_below(generations),
         }
         Ok(0)
@@ -298,7 +305,8 @@ impl HostEngine for HashLife {
     }
 
     fn count_into(&self, raster: &mut Raster) -> Result<()> {
-        // This call is made for its side effect: it drops the cached totals of the squares under earlier roots.
+        // The result is not needed. The call lets the cache of node populations drop its entries for earlier
+        // generations, which would otherwise pile up as pictures are drawn.
         self.summary_of(self.root);
         tree::count_into(&self.store, &mut self.summaries.borrow_mut(), self.last_jump, raster);
         Ok(())

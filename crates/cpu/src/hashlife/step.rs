@@ -20,7 +20,8 @@ use crate::{
     },
 };
 
-/// The leaves of a tile are prefetched this many tiles before it is stepped.
+/// While one 64×64 tile is stepped, the quadtree leaves of the tile this many places later in the list are prefetched
+/// into the CPU cache.
 const AHEAD: usize = 2;
 
 pub struct LeafStepper {
@@ -45,8 +46,8 @@ impl LeafStepper {
         Ok(Self { kernel: Kernel::new(rule)?, planes: rule.planes(), simd, scratch: Scratch::default() })
     }
 
-    /// Advances each tile by up to 16 generations, and fills `numbers` with the store's number for the leaf that holds
-    /// each tile's central 32×32 cells.
+    /// Advances each 64×64 tile by up to 16 generations, and fills `numbers` with the index of the quadtree leaf that
+    /// holds each tile's central 32×32 cells.
     pub fn step(
         &mut self,
         store: &mut Store,

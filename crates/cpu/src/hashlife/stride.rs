@@ -5,13 +5,14 @@ use std::time::Duration;
 const FIRST: u64 = 16;
 const LONGEST: u64 = 1 << 62;
 
-/// After a jump that took less than `QUICK`, the jump length grows fourfold. After one that took more than `SLOW`, the
-/// length halves, unless the longer of the last two jumps ran clearly more generations per second.
+/// HashLife advances in jumps of many generations. After a jump that took less than `QUICK`, the next is four times as
+/// long. After one that took more than `SLOW`, the next is half as long, unless the longer of the last two jumps ran
+/// clearly more generations per second.
 const QUICK: Duration = Duration::from_millis(20);
 const SLOW: Duration = Duration::from_secs(2);
 
-/// A jump is abandoned for shorter ones once it has taken this many times as long as the previous jump, or as `SLOW` if
-/// that is longer. Such a delay suggests that the pattern turned chaotic early in the jump.
+/// An advance is abandoned for shorter ones once it has taken this many times as long as the previous advance, or as
+/// `SLOW` if that is longer. Such a delay suggests that the pattern turned chaotic early in those generations.
 const TIMEOUT_FACTOR: u32 = 5;
 
 #[derive(Clone, Copy, Default)]
@@ -27,7 +28,7 @@ impl Timing {
 }
 
 pub struct Stride {
-    /// The current jump length, which is a power of two.
+    /// The number of generations that HashLife currently advances at a time, which is a power of two.
     length: u64,
     last: Timing,
 }
@@ -39,20 +40,22 @@ impl Default for Stride {
 }
 
 impl Stride {
-    /// The length of the next jump. Jumps are aligned to multiples of their length, so that jumps of different lengths
-    /// meet the same squares and share memoised results.
+    /// Returns how many generations to advance next, at most `limit`. The advance ends on a multiple of the current
+    /// length, a power of two, so that advances of different lengths pass through the same generations and share
+    /// memoised results.
     pub fn next(&self, generation: u64, limit: u64) -> u64 {
         if limit <= self.length { limit } else { self.length - generation % self.length }
     }
 
-    /// Adapts the stride to a finished jump, whose length was capped at `limit`.
+    /// Records that HashLife advanced by `generations` in the time `took`, and adapts the length of the next advance.
+    /// The length grows only if the caller's `limit` would have allowed more generations.
     pub fn record(&mut self, generations: u64, limit: u64, took: Duration) {
         let (last, this) = (self.last, Timing { generations, took });
         self.last = this;
         let [shorter, longer] = if generations < last.generations { [this, last] } else { [last, this] };
         let longer_is_faster = longer.generations > shorter.generations && longer.rate() > 1.25 * shorter.rate();
-        // A slow jump halves the next one, but never to less than `FIRST`. If even a jump that short is slow, longer
-        // ones are tried, since they may take no more time.
+        // After a slow advance, the next is half as many generations, but never fewer than `FIRST`. If even `FIRST`
+        // generations are slow, longer advances are tried, since HashLife may take no more time over them.
         if took > SLOW && generations > FIRST && !longer_is_faster {
             self.length = (generations.next_power_of_two() / 2).max(FIRST);
         } else if limit > generations {
@@ -60,7 +63,8 @@ impl Stride {
         }
     }
 
-    /// Returns whether to abandon an unfinished jump, and if so shortens the stride.
+    /// Returns whether to abandon an unfinished advance by `generations`, because the time `spent` on it is far longer
+    /// than the previous one took. If so, the next advance is made much shorter.
     pub fn gives_up(&mut self, generations: u64, spent: Duration) -> bool {
         let gives_up = generations > FIRST && spent > TIMEOUT_FACTOR * self.last.took.max(SLOW);
         if gives_up {

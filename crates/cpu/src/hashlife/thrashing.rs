@@ -10,32 +10,37 @@ use gigalife_core::cells::tree::{HIGHEST_LEVEL, Item, Leaf, STACKED, Store, TILE
 
 use super::jump::PENDING;
 
-/// A run is stopped once it has computed each distinct result this many times on average.
+/// HashLife fails for lack of memory once it has computed each distinct result this many times on average, because
+/// garbage collection keeps discarding results that are needed again.
 pub const MAX_REPEATS: u64 = 32;
 
-/// A run is never stopped for repeating itself before it has computed this many results, which takes under a second.
+/// HashLife does not fail for recomputing the same results until it has computed at least this many, which takes under
+/// a second.
 const MIN_WORK: u64 = 1 << 20;
 
-/// The number of distinct results is estimated, to within about 6%, from this many of their smallest hashes.
+/// To detect that HashLife keeps recomputing the same results, the number of distinct ones is estimated from the
+/// smallest of their hashes. Keeping this many hashes makes the estimate accurate to about 6%.
 const KEPT_HASHES: usize = 256;
 
 #[derive(Default)]
 pub struct ThrashDetector {
     min_hashes: BTreeSet<u64>,
-    /// How many results had been computed when the store first reached its limit.
+    /// How many node results HashLife had computed when its nodes first reached the memory limit.
     work_before: Option<u64>,
 }
 
 impl ThrashDetector {
-    /// Records the memoised results in a full store just before garbage collection, and returns whether the run keeps
-    /// recomputing the same ones. `work` is the number of results computed so far.
+    /// Returns whether HashLife keeps recomputing the same results because memory is too short to keep them. Call it
+    /// when memory is full, just before garbage collection, so that it can record the memoised results. `work` is the
+    /// number of results computed so far.
     pub fn is_thrashing(&mut self, store: &Store, work: u64) -> bool {
         self.record_results(store);
         let work = work - *self.work_before.get_or_insert(work);
         work > MIN_WORK && work as f64 > MAX_REPEATS as f64 * self.distinct_results()
     }
 
-    /// Records each result by a hash of its square's cells, since a square that is freed and rebuilt gets a new number.
+    /// Records a hash for each memoised HashLife result, so that distinct results can be counted. The hash is of the
+    /// node's cells rather than its index, since a node that is freed and rebuilt gets a new index.
     fn record_results(&mut self, store: &Store) {
         let of_four = |[a, b, c, d]: [u64; 4]| fold(fold(a, b).wrapping_add(1), fold(c, d));
         let mut below: Vec<u64> = store.leaves.items().iter().map(Leaf::hash).collect();
@@ -67,7 +72,8 @@ impl ThrashDetector {
         }
     }
 
-    /// Estimates the number of distinct results: the more there are, the closer together the smallest hashes lie.
+    /// Estimates how many distinct results have been computed, from the smallest of their hashes. The more results
+    /// there are, the closer together those hashes lie.
     fn distinct_results(&self) -> f64 {
         match self.min_hashes.last() {
             Some(&last) if self.min_hashes.len() == KEPT_HASHES => KEPT_HASHES as f64 * u64::MAX as f64 / last as f64,
