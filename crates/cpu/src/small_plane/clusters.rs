@@ -8,7 +8,8 @@ use super::{
     square::{MIDDLE, OWN, SIDE, Square},
 };
 
-/// A set of cells, indexed by the tile numbers of one plane. It becomes meaningless when that plane is cleared.
+/// A set of cells, stored as one bit mask for each tile of a particular [`SmallPlane`]. Clearing that plane renumbers
+/// its tiles, which makes the set meaningless.
 #[derive(Clone, Default)]
 pub struct CellMask(Vec<Square>);
 
@@ -23,11 +24,12 @@ impl CellMask {
     }
 }
 
-/// Cells that are joined by steps of up to 2 cells along each axis. No cell has neighbours in two clusters.
+/// A group of cells that are connected by steps of at most 2 cells along each axis. Separate clusters are thus far
+/// enough apart that no cell has neighbours in two of them.
 pub struct Cluster {
     pub bounds: Rect,
-    /// The cluster's cells that are also in the caller's `wanted` mask, in reading order. The list is empty if the
-    /// cluster is wider or taller than the caller's limit, `widest`.
+    /// Those cells of the cluster that are also in the set `wanted`, which was passed to the search for clusters, in
+    /// reading order. The list is empty if the cluster is wider or taller than that search's limit, `widest`.
     pub cells: Vec<Point>,
 }
 
@@ -46,8 +48,8 @@ impl SmallPlane {
         mask.0.extend(self.tiles.iter().map(|tile| tile.cells));
     }
 
-    /// Removes from the mask each cluster that reaches into `zone`, and perhaps some near it. Each cluster is
-    /// returned with only those of its cells that are also in `wanted`.
+    /// Removes from `mask` each cluster of nearby cells that reaches into the rectangle `zone`, and perhaps some
+    /// clusters close to it. Each cluster is returned with only those of its cells that are also in `wanted`.
     pub fn take_clusters(&self, mask: &mut CellMask, zone: Rect, wanted: &CellMask, widest: u64) -> Vec<Cluster> {
         mask.for_tiles(self.tiles.len());
         let (mut clusters, mut stack) = (Vec::new(), Vec::new());
@@ -65,7 +67,8 @@ impl SmallPlane {
         clusters
     }
 
-    /// Removes from the mask the cluster that holds `cell`, if it is still there, and returns its cells in `wanted`.
+    /// Removes from `mask` the cluster of nearby cells that contains `cell`, and returns it with only those of its
+    /// cells that are also in `wanted`. Returns `None` if `cell` is not in `mask`.
     pub fn take_cluster_at(&self, mask: &mut CellMask, cell: Point, wanted: &CellMask, widest: u64) -> Option<Cluster> {
         mask.for_tiles(self.tiles.len());
         let tile = *self.numbers.get(&Rect::cell(cell).blocks(ORIGIN, SIDE, SIDE).corner())? as usize;
@@ -123,7 +126,8 @@ fn widened(bits: u64) -> u64 {
     once | once << 1 | once >> 1
 }
 
-/// Moves the mask's cells within `word` to the stack, together with the cells that they are joined to in their row.
+/// Performs one step of a flood fill. It removes from `mask` the cells that are in `word`, along with the cells
+/// connected to them within the same row, and pushes them on `stack` so that their neighbours are visited.
 #[inline]
 fn take(mask: &mut CellMask, word: Word, stack: &mut Vec<Word>) {
     let row = mask.0[word.tile].row_mut(word.y);

@@ -1,8 +1,8 @@
-//! A plane for very many short runs on one thread: soups, and the objects that they leave.
+//! An unbounded plane that is tuned for very many short runs on one thread: soups, and the objects that they leave.
 //!
 //! The `sparse` engine's tiles are far larger than a soup. This plane's tiles are 48×48 cells, and the `cpu` engine's
-//! circuits advance them 8 generations in a pass. A tile is stepped only if the last pass, or an edit, changed the tile
-//! or a neighbour's facing margin. So objects with a period of 1, 2, 4 or 8 cost nothing.
+//! SIMD code advances them 8 generations at a time, which is called a pass. A tile is stepped only if the last pass, or
+//! an edit, changed a cell in the tile or its halo. So objects with a period of 1, 2, 4 or 8 cost nothing.
 
 mod clusters;
 mod pass;
@@ -21,13 +21,14 @@ use square::{ALL_AROUND, MIDDLE, SIDE, Square};
 
 use crate::simd::{Logic, Row, Simd};
 
-/// The generations of a pass, and the width of a tile's halo.
+/// The number of generations that a tile is advanced at a time, which is also the width of its halo.
 pub const DEPTH: u64 = 8;
 
 /// The corner of the central tile. The origin lies in that tile's middle, so a small pattern there needs no other tile.
 const ORIGIN: Point = Point::new(-SIDE / 2, -SIDE / 2);
 
-/// The number of a tile that is always empty, and stands in for every tile that does not exist.
+/// The index of a placeholder tile that is always empty. A tile lists it in place of each neighbour that does not
+/// exist.
 const NO_TILE: usize = 0;
 
 #[derive(Clone)]
@@ -38,7 +39,8 @@ struct Tile {
     /// The numbers of the 3×3 tiles centred on this tile, in reading order.
     around: [u32; 9],
     population: u32,
-    /// A bit for each of the 3×3 surrounding tiles that the next pass must step because this tile changed.
+    /// One bit for each tile of the 3×3 block centred on this one. A bit is set if that tile must be stepped next time,
+    /// because a cell of this tile changed within it or its halo.
     wakes: u16,
     is_listed: bool,
 }
@@ -69,17 +71,19 @@ pub struct SmallPlane {
     simd: Simd,
     tiles: Vec<Tile>,
     numbers: FxHashMap<Point, u32>,
-    /// The numbers of the tiles that have changed, and so wake themselves and perhaps their neighbours.
+    /// The indices of the tiles whose cells have changed. Only these tiles, and the neighbours that border on a change,
+    /// are stepped next time.
     changed: Vec<u32>,
     rearranged: Vec<Rect>,
     /// A rectangle that covers every tile.
     extent: Option<Rect>,
-    /// Whether some tiles with live cells may be asleep: missing from `changed`, and so skipped by the next pass.
+    /// Whether some tiles with live cells may be missing from `changed` because they have settled, and so would be
+    /// skipped by the next step.
     has_sleepers: bool,
     generation: u64,
     population: u64,
     tiles_stepped: u64,
-    // The remaining fields are scratch space for a pass.
+    // The remaining fields are scratch buffers, which are reused each time the plane advances.
     awake: Vec<u32>,
     results: Vec<Square>,
     wires: Vec<Row>,
@@ -134,12 +138,12 @@ impl SmallPlane {
         self.population
     }
 
-    /// How many tile passes have been run since the plane was cleared.
+    /// How many times any tile has been stepped, by up to [`DEPTH`] generations, since the plane was cleared.
     pub fn tiles_stepped(&self) -> u64 {
         self.tiles_stepped
     }
 
-    /// How many tiles the last pass and the edits since have changed.
+    /// How many tiles were changed by the latest advance, or by edits since then.
     pub fn tiles_changed(&self) -> usize {
         self.changed.len()
     }
@@ -194,16 +198,18 @@ impl SmallPlane {
         self.advance(DEPTH, None);
     }
 
-    /// Advances by one generation, which wakes every tile.
+    /// Advances by one generation. No tile is skipped, since a tile that repeats every [`DEPTH`] generations may still
+    /// change in one.
     pub fn step(&mut self) {
         self.wake_all();
         self.advance(1, None);
     }
 
-    /// Advances by this many passes, and adds to `envelope` every cell that is alive in any generation on the way.
+    /// Advances by `passes` × [`DEPTH`] generations, and adds to `envelope` every cell that is alive in any generation
+    /// on the way.
     pub fn record(&mut self, passes: u64, envelope: &mut CellMask) {
-        // Every tile is woken so that the first pass records it. A tile that is skipped in a later pass is only
-        // repeating cells that have been recorded already.
+        // Even settled tiles are stepped for the first `DEPTH` generations, so that their cells are recorded. A tile
+        // that is skipped after that is only repeating cells that have been recorded already.
         self.wake_all();
         for _ in 0..passes {
             self.advance(DEPTH, Some(envelope));

@@ -1,4 +1,4 @@
-//! Steps the small plane's tiles that are awake.
+//! Steps those tiles of a [`SmallPlane`] in which cells may change. Tiles that have settled are skipped.
 
 use std::ops::Range;
 
@@ -11,12 +11,13 @@ use crate::simd::{
     strips::{HEIGHT, step_strips},
 };
 
-/// The longest side of a box of changed cells that `SmallPlane::rearranged` reports as a possible spaceship. The
-/// changes that a common spaceship makes in one pass fit in this size.
+/// `SmallPlane::rearranged` reports a tile's changed cells as a possible spaceship only if their bounding box is at
+/// most this wide and tall. The changes that a common spaceship makes in [`DEPTH`] generations fit in that size.
 const SMALL_CHANGE: u64 = 24;
 
 impl SmallPlane {
-    /// Advances by at most [`DEPTH`] generations. After a shorter step, no tile sleeps.
+    /// Advances by at most [`DEPTH`] generations. A tile counts as settled only if a full `DEPTH` generations leave it
+    /// unchanged, so after a shorter advance every occupied tile is stepped again next time.
     pub(super) fn advance(&mut self, generations: u64, envelope: Option<&mut CellMask>) {
         self.list_awake();
         self.rearranged.clear();
@@ -69,8 +70,9 @@ impl SimdTask for Pass<'_> {
     }
 }
 
-/// Steps one tile through a pass, but stops half way if every cell that can still affect the tile is as it was two
-/// generations earlier. Many tiles are woken by activity that never reaches them, and so stop early.
+/// Advances one tile by [`DEPTH`] generations. It stops half way if every cell that can still affect the tile is as it
+/// was two generations earlier, because the remaining generations would then end on the same cells. This is common,
+/// since many tiles are stepped only for nearby activity that never reaches them.
 #[inline(always)]
 fn pass<V: Vector>(simd: Simd, logic: &Logic, rows: &mut [Row; HEIGHT], first: u64, wires: &mut Vec<Row>) {
     let half_way = first + DEPTH / 2;
@@ -86,7 +88,8 @@ fn pass<V: Vector>(simd: Simd, logic: &Logic, rows: &mut [Row; HEIGHT], first: u
     }
 }
 
-/// A debug build makes a real call here, because unoptimised inlined copies together overflow a thread's stack.
+/// Steps a tile through the given generations. A debug build makes a real call here instead of inlining, because the
+/// unoptimised inlined copies together would overflow a thread's stack.
 #[inline(always)]
 fn step<V: Vector>(simd: Simd, logic: &Logic, rows: &mut [Row; HEIGHT], generations: Range<u64>, wires: &mut Vec<Row>) {
     let step = Step { logic, rows, generations, wires };
@@ -124,7 +127,8 @@ fn gather(tiles: &[Tile], number: usize, rows: &mut [Row; HEIGHT]) {
     for (at, row) in rows[1..9].iter_mut().enumerate() {
         *row = joined(beside, at);
     }
-    // The upper halo is the last strip of the tiles above, and the lower halo is the first strip of the tiles below.
+    // Each word position holds a strip of eight rows. Strips 0 and 7 are this tile's halo, and are copied from the last
+    // own strip (6) of the tiles above and the first own strip (1) of the tiles below.
     for (at, row) in rows[1..9].iter_mut().enumerate() {
         row.0[0] = joined_word(above, at, 6);
         row.0[7] = joined_word(below, at, 1);
@@ -145,13 +149,15 @@ fn joined_word([west, middle, east]: [&[Row; 8]; 3], at: usize, strip: usize) ->
     west[at].0[strip] >> SIDE | middle[at].0[strip] | east[at].0[strip] << SIDE
 }
 
-/// Stores an awake tile's new cells, and wakes the tiles that can see a changed cell.
+/// Stores the new cells of a tile that was just stepped. Each tile that has one of the changed cells in itself or its
+/// halo is marked to be stepped next time.
 #[inline(always)]
 fn keep<V: Vector>(plane: &mut SmallPlane, index: usize, may_sleep: bool) {
     let (number, result) = (plane.awake[index], &plane.results[index]);
     let tile = &mut plane.tiles[number as usize];
     tile.is_listed = false;
-    // After a step shorter than a full pass, no occupied tile may be skipped, so every live cell counts as changed.
+    // A tile counts as settled only if a full `DEPTH` generations leave it unchanged. After fewer generations, every
+    // live cell is treated as changed, so that its tile is stepped again.
     let (mut differing, counts_live) = (V::splat(0), V::splat(if may_sleep { 0 } else { u64::MAX }));
     for (row, new) in tile.cells.0.iter_mut().zip(&result.0) {
         let (old, new) = (V::load(row), V::load(new));

@@ -36,8 +36,9 @@ impl SmallPlane {
         self.occupied_in(rect).map(|tile| u64::from(tile.cells.population_in(tile.square_corner(), rect))).sum()
     }
 
-    /// Returns a box around the last pass's changes in each tile where they were few and left the population the same.
-    /// A passing spaceship shows as such a box.
+    /// Returns the places where a spaceship may be passing. For each tile in which the last [`DEPTH`](super::DEPTH)
+    /// generations changed only a small area and left the population the same, there is one box around the changed
+    /// cells.
     pub fn rearranged(&self) -> &[Rect] {
         &self.rearranged
     }

@@ -15,7 +15,8 @@ const HALO: usize = DEPTH as usize;
 /// The side of a tile, without its halo.
 pub const SIDE: i64 = 64 - 2 * HALO as i64;
 
-/// The rows and the columns of a square that belong to its tile, and not to the halo.
+/// A tile is stored in the middle of a 64×64 square. This range gives the rows and columns of the square that are the
+/// tile's own cells, rather than its halo.
 pub const OWN: Range<usize> = HALO..64 - HALO;
 const OWN_BITS: u64 = (u64::MAX >> (2 * HALO)) << HALO;
 
@@ -23,8 +24,9 @@ const OWN_BITS: u64 = (u64::MAX >> (2 * HALO)) << HALO;
 pub const ALL_AROUND: [(i64, i64); 9] = [(-1, -1), (0, -1), (1, -1), (-1, 0), (0, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
 pub const MIDDLE: usize = 4;
 
-/// A tile's cells with an empty halo. Row `y` of the 64×64 cells is word `y / 8` of `Row` number `y % 8`, so each word
-/// position holds a strip of eight rows, as `step_strips` expects.
+/// A tile's cells in the middle of a 64×64 square, with the halo around them left empty. Row `y` is word `y / 8` of
+/// `Row` number `y % 8`. Each SIMD lane thus holds a strip of eight consecutive rows, and the eight strips are stepped
+/// side by side.
 #[derive(Clone, Copy)]
 pub struct Square(pub [Row; 8]);
 
@@ -32,7 +34,8 @@ impl Square {
     pub const EMPTY: Self = Self([Row::DEAD; 8]);
     pub const OWN: Self = Self([Row([0, OWN_BITS, OWN_BITS, OWN_BITS, OWN_BITS, OWN_BITS, OWN_BITS, 0]); 8]);
 
-    /// A mask of the tile's own cells and the inner half of its halo.
+    /// A mask of the tile's own cells and the inner half of its halo. Half way through a tile's [`DEPTH`](super::DEPTH)
+    /// generations, only these cells can still affect the result.
     pub const NEAR: Self = {
         let bits = (u64::MAX >> HALO) << (HALO / 2);
         let (early, late) =
@@ -67,7 +70,8 @@ impl Square {
         square
     }
 
-    /// Returns, for each strip of eight rows, the columns that hold a live cell.
+    /// The square's 64 rows form eight strips of eight rows. This returns, for each strip, a bit mask of the columns
+    /// that hold a live cell.
     #[inline(always)]
     pub fn columns_by_strip(&self) -> [u64; 8] {
         let mut columns = [0; 8];
@@ -87,7 +91,8 @@ impl Square {
         self.0.iter().map(Row::population).sum()
     }
 
-    /// Counts the live cells with carry-save adders, which halves the number of words to count.
+    /// Counts the live cells. Carry-save adders first combine the rows, which halves the number of words that need a
+    /// popcount.
     #[inline(always)]
     pub fn population_with<V: Vector>(&self) -> u32 {
         let rows = &self.0;
@@ -125,8 +130,8 @@ impl Square {
         }
     }
 
-    /// Returns a bit for each of the 3×3 surrounding tiles that has one of this tile's live cells in itself or its
-    /// halo.
+    /// Returns one bit for each tile of the 3×3 block centred on this one. A bit is set if that tile or its halo
+    /// contains one of this tile's live cells.
     #[inline(always)]
     pub fn tiles_that_see_it(&self) -> u16 {
         tiles_that_see_strips(self.columns_by_strip())
@@ -155,8 +160,8 @@ pub fn tiles_that_see(x: usize, y: usize) -> u16 {
     (row * u16::from(y < 2 * HALO)) | row << 3 | (row * u16::from(y >= SIDE as usize)) << 6
 }
 
-/// Returns three bits, for the left neighbour, this tile and the right neighbour. A bit is set if that tile or its halo
-/// covers any of `columns`, a mask of this square's columns.
+/// Returns three bits, for the tile to the left, this tile and the tile to the right. A bit is set if that tile or its
+/// halo covers any of `columns`, which is a bit mask of this tile's columns.
 #[inline(always)]
 fn across(columns: u64) -> u16 {
     u16::from(columns << SIDE != 0) | u16::from(columns != 0) << 1 | u16::from(columns >> SIDE != 0) << 2

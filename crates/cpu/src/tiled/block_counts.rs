@@ -13,10 +13,12 @@ use crate::simd::{HALO, Row, TILE_WIDTH, Vector};
 
 const GROUPS: usize = 64;
 
-/// A picture block at this zoom level is 2³ = 8 cells wide, which is exactly one group.
+/// A zoomed-out picture counts cells in blocks of side 2^level. At this level a block is 8 cells wide, which is exactly
+/// the group of cells that share one bit position across a row's eight words.
 const GROUP_LEVEL: u32 = 3;
 
-/// The number of binary digits needed to count a column of 8 cells over a tile's whole height.
+/// The number of binary digits needed for the count of live cells in a block that is 8 cells wide and as tall as a
+/// tile.
 const PLANES: usize = (8 * TILE_HEIGHT).ilog2() as usize + 1;
 
 const _: () = assert!(HALO % 8 == 0 && TILE_WIDTH % 8 == 0, "no group may straddle a block");
@@ -47,7 +49,7 @@ impl TilePosition {
 }
 
 impl Counts<'_> {
-    /// The counts in block row `y` that lie within the columns of `part`.
+    /// Returns the cell counts of row `y` of a picture's blocks, for only the columns of blocks that `part` spans.
     #[inline(always)]
     pub fn row_mut(&mut self, part: Rect, y: i64) -> &mut [u32] {
         let row = (y - self.blocks.top) as usize * self.blocks.width() as usize;
@@ -86,7 +88,8 @@ impl Counts<'_> {
     }
 }
 
-/// 512 sums in bit-sliced form: one row for each binary digit, lowest first.
+/// One count for each of a row's 512 columns, in bit-sliced form: there is a [`Row`] for each binary digit of the
+/// counts, lowest digit first.
 struct Planes {
     digits: [Row; PLANES],
     /// How many binary digits are in use. Higher digits are 0.
@@ -129,7 +132,8 @@ impl Planes {
         }
     }
 
-    /// For each pair of lanes, adds the second lane's bit-sliced sums to the first lane's.
+    /// For each pair of SIMD lanes, adds the counts in the second lane to those in the first. The counts are
+    /// bit-sliced, with one row for each binary digit, so this is a ripple-carry addition down the rows.
     #[inline(always)]
     fn add_lanes<const N: usize>(&mut self, pairs: [(usize, usize); N]) {
         let mut carries = [0; N];
@@ -146,7 +150,8 @@ impl Planes {
         self.used += 1;
     }
 
-    /// Splits each group of eight columns into `PARTS` equal parts, and writes each part's sum, from left to right.
+    /// Adds up the counts of adjacent columns, `8 / PARTS` columns at a time, and writes the totals to `counts` from
+    /// left to right.
     #[inline(always)]
     fn count<const PARTS: usize>(mut self, counts: &mut [u16; 8 * GROUPS]) {
         let lane = Row::lane_of_word;
@@ -159,7 +164,8 @@ impl Planes {
         if PARTS < 2 {
             self.add_lanes([(lane(0), lane(4))]);
         }
-        // The sums of one group are packed into 16 bits, or into 8 if each part is a single cell.
+        // The `PARTS` totals for each eight columns are packed into one integer, with `field` bits for each total. They
+        // take 16 bits in all, or 8 if each total is of a single cell.
         let field = if PARTS == 8 { 1 } else { 16 / PARTS };
         let mut halves = [Row::DEAD; 2];
         for part in 0..PARTS {
@@ -180,7 +186,8 @@ impl Planes {
     }
 }
 
-/// Transposes a row into one byte for each group of eight cells, with bit `i` taken from word `i`.
+/// Transposes a row into one byte for each run of eight adjacent cells. Those cells share a bit position in the row's
+/// eight words, so bit `i` of the byte comes from word `i`.
 #[inline(always)]
 fn bytes_of_groups(row: &Row) -> [u8; GROUPS] {
     bytemuck::cast(row.in_order().map(u64::to_le))

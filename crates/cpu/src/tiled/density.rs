@@ -18,9 +18,11 @@ struct VisibleTile<'a> {
     place: TilePosition,
     /// Whether the whole tile lies within one block of the picture.
     is_in_one_block: bool,
-    /// The tile, or `None` if an unfinished pass is only now creating it.
+    /// The tile's current cells, or `None` if the tile is empty now and is getting its first cells from a step that is
+    /// still in progress.
     tile: Option<&'a Tile>,
-    /// The tile's rows in an adjacent generation, if changes are wanted and the tile has changed.
+    /// The tile's cells before its latest step, or after a step that is still in progress, to compare with its current
+    /// cells. This is `None` if the picture does not show changes, or the tile has none.
     other: Option<&'a Rows>,
 }
 
@@ -74,7 +76,8 @@ impl TiledEngine {
         shown
     }
 
-    /// Counts blocks no taller than a tile. Each row of tiles owns its rows of the raster, so threads write directly.
+    /// Counts the cells in picture blocks that are no taller than a tile. No block then spans two rows of tiles, so
+    /// each row of tiles is a separate task, which writes straight into its own rows of the raster.
     fn count_small_blocks(&self, mut tiles: Vec<VisibleTile>, raster: &mut Raster) {
         tiles.sort_unstable_by_key(|shown| shown.key);
         let (level, width, mut next_row) = (raster.level, raster.blocks.width() as usize, raster.blocks.top);
@@ -94,7 +97,8 @@ impl TiledEngine {
         self.workers.for_each(is_parallel, &mut tasks, |share| simd.run(share));
     }
 
-    /// Counts blocks taller than a tile. Tiles share such blocks, so each is counted apart and the results are added.
+    /// Counts the cells in picture blocks that are taller than a tile. Several threads' tiles may then share a block,
+    /// so each tile is counted separately, and the results are added afterwards.
     fn count_large_blocks(&self, tiles: &[VisibleTile], raster: &mut Raster) {
         let (simd, level) = (self.passes.simd, raster.level);
         let counts = self.workers.map(tiles, |shown| {
@@ -172,8 +176,8 @@ mod tests {
         let plane = Topology::UNBOUNDED;
         for (topology, area) in [(torus, torus.extent()), (plane, Rect::centred(1500, 900)), (plane, far)] {
             for simd in Simd::supported() {
-                // A full tile gives the largest counts, which use every bit of the adders. Thin patches give tiles with
-                // empty rows between their stored rows.
+                // A completely live tile gives the largest possible counts, to test that none overflows. Thin patches
+                // of cells test tiles that have empty rows between their occupied ones.
                 let mut engine = engine(topology, simd);
                 let full = Rect::spanning(10..1000, 10..530).moved(area.left, area.top);
                 let mut write_patches = |engine: &mut TiledEngine| {
@@ -215,7 +219,8 @@ mod tests {
         let tile = |x: i64, y: i64| Rect::spanning(0..464, 0..256).moved(grid.left + 464 * x, grid.top + 256 * y);
         let start = || {
             let mut engine = engine(topology, Simd::best());
-            // The soup spreads into empty tiles. The lone cells die, one in the first job and one in a late job.
+            // The soup will spread into empty tiles. The two lone cells will die, one in the first tile to be stepped
+            // and one in a late tile, so that an interrupted step has handled only one of them.
             let soup = tile(1, 1).union(tile(2, 2)).grown(-2);
             engine.fill(soup, Soup::new(0.4, 1).unwrap()).unwrap();
             for lone in [tile(0, 0), tile(1, 4)] {
@@ -232,7 +237,8 @@ mod tests {
         for jobs in [1, 5, 8] {
             let mut engine = start();
             while engine.advance_some(0, 1).unwrap() == 0 {}
-            // An edited tile gets a job, but has no previous rows.
+            // Writing a block to an empty tile covers the case of a tile that is due to be stepped, but has no earlier
+            // cells to compare with.
             let block = Rect::centred(2, 2).moved(tile(3, 4).left + 99, tile(3, 4).top + 99);
             engine.write(&Bitmap::from_fn(block, |_| true)).unwrap();
             let last_done = engine.passes.begin_pass(&mut engine.planes, 1, jobs);

@@ -1,5 +1,5 @@
-//! Steps one tile through a pass under a multi-state or long-range rule. Each bit plane is gathered and stored in the
-//! same way as a two-state tile.
+//! Advances one tile by several generations under a multi-state or long-range rule. Each bit of the states has its own
+//! plane of tiles, which is read and written back in the same way as under a two-state rule.
 
 use gigalife_core::Rect;
 
@@ -41,8 +41,9 @@ impl SimdTask for KernelJob<'_, GatedKernel> {
             live = start..end;
             kernel.inner.sweep::<V>(&mut window[kernel.planes * height..][start - 1..end + 1], 0, &mut scratch.wires);
             if let Some(mask) = &edge_mask {
-                // Clearing the inner two-state rule's output past a dead edge is enough to keep the cells there in
-                // state 0.
+                // Cells beyond the edge of a bounded grid must stay in state 0. They leave that state only if the
+                // two-state rule, which has just run on the cells that count as alive, gives a birth there. So it is
+                // enough to clear that rule's output beyond the edge.
                 for row in &mut window[kernel.planes * height..][start..end] {
                     *row = (V::load(row) & V::load(mask)).store();
                 }
@@ -62,13 +63,15 @@ impl SimdTask for KernelJob<'_, ByteKernel> {
     fn run<V: Vector>(self) {
         let Self { job, context, scratch, kernel } = self;
         let (needed, corner) = (job.needed(context), context.planes[0].corner(job.key));
-        // A long-range rule may reach past a row's built-in halo, and then several 512-cell windows are gathered.
+        // A tile's 512-cell rows include a halo of `HALO` cells at each end. A long-range rule may need `extra` cells
+        // beyond that, and each row is then gathered in several pieces of 512 cells.
         let extra = ((context.reach - HALO).max(0) as usize).next_multiple_of(32);
         let (left, height) = (corner.x - extra as i64, needed.height() as usize);
         // The last tile of a grid's row may be narrower than the others.
         let width = ((needed.right - left) as usize).next_multiple_of(64);
         let (window, mut live) = (&mut scratch.window, 0..0);
-        // A row's last window spills zeros into the next row, so the buffer has padding at its end.
+        // Cells are unpacked to bytes 512 at a time, so a row's last piece may run on into the next row, where it
+        // changes nothing. The buffer is padded so that the bottom row can overrun too.
         let words = scratch.bytes.zeroed::<u64>((width * height + extra) / 8 + 64);
         for first in (0..width).step_by(512) {
             let left = left + first as i64;
@@ -101,8 +104,8 @@ impl SimdTask for KernelJob<'_, ByteKernel> {
         for (bit, space) in context.planes.iter().enumerate() {
             window.fill(Row::DEAD);
             for y in live.clone() {
-                // This reads past the row's end into the next row. Those cells land in the halo, which `store_result`
-                // drops.
+                // This packs 512 cells, which may run past the end of the row and into the next. The surplus cells land
+                // outside the tile's own columns, where `store_result` discards them.
                 if let Some(bytes) = words[(y * width + extra) / 8..].first_chunk()
                     && bytes.iter().fold(0, |all, eight| all | eight) != 0
                 {

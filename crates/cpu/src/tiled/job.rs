@@ -1,4 +1,5 @@
-//! A job steps one tile through a pass: it gathers the tile and its halo, steps them in cache, and keeps the middle.
+//! A job advances one tile by several generations. It copies the tile and its halo into a buffer, steps them within the
+//! CPU cache, and keeps only the tile's own cells.
 
 use std::{cell::RefCell, ops::Range};
 
@@ -17,30 +18,34 @@ use crate::{
 
 pub struct Job {
     pub key: Point,
-    /// The rows of the tile that can change in this pass.
+    /// The rows of the tile that can change in the generations being stepped.
     pub span: Range<i64>,
-    /// Before the job runs this is spare memory. Afterwards it holds the tile's new rows, if any cell changed.
+    /// Before the tile is stepped, this is only a buffer to reuse. Afterwards it holds the tile's new rows, if any cell
+    /// changed.
     pub rows: Rows,
-    /// Whether `rows` holds the tile's cells from before the last pass. This applies only until the job runs.
+    /// Whether the buffer `rows` still holds the tile's cells from before its previous step, which pictures of changes
+    /// use. This is meaningful only until the tile is stepped again.
     pub has_previous: bool,
-    /// The bounding box of the cells that this job changed.
+    /// The bounding box of the cells that stepping this tile changed, or `None` if it changed none.
     pub changed: Option<Rect>,
-    /// The jobs for the tile's higher bit planes, under a rule with more than two states.
+    /// Under a rule with more than two states, this struct covers only the lowest bit of the tile's states. These
+    /// entries cover the higher bits, one each.
     pub higher: Vec<Job>,
 }
 
-/// The inputs that all the jobs of a pass share.
+/// The inputs that are the same for every tile while the universe advances by `depth` generations.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     /// The tiles of the universe, with one bit plane for each bit of the states.
     pub planes: &'a [TileMap],
-    /// The bit planes of the halo rows from other MPI ranks. This is empty if the jobs cannot reach any.
+    /// The halo rows received from other MPI ranks, with one plane for each bit of the states. This is empty without
+    /// MPI, and while only the tiles far from the other ranks' rows are being stepped.
     pub halos: &'a [TileMap],
     pub kernel: &'a Kernel,
     pub simd: Simd,
     pub generation: u64,
     pub depth: i64,
-    /// How many cells a change can spread during the pass.
+    /// How many cells a change can spread in the generations being stepped, which is `depth` times the rule's range.
     pub reach: i64,
     pub skips: bool,
 }
@@ -83,17 +88,18 @@ impl Job {
         if bit == 0 { self } else { &mut self.higher[bit - 1] }
     }
 
-    /// The rectangle of cells that can affect this job's result.
+    /// The rectangle of cells that must be read to step this tile: the rows that can change, and a halo around them.
     #[inline(always)]
     pub fn needed(&self, context: Context) -> Rect {
         let (top, owned) = (context.planes[0].corner(self.key).y, context.planes[0].cells_of(self.key));
         Rect::spanning(owned.columns(), top + self.span.start..top + self.span.end).grown(context.reach)
     }
 
-    /// Stores the job's result from a stepped window that starts at row `top`. Rows outside `live` are dead or invalid.
+    /// Takes the tile's new cells from `window`, which holds the stepped tile and its halo from y = `top` down. Only
+    /// the window's rows in `live` are used, since the others are dead or are invalid halo.
     #[inline(always)]
     pub fn store_result<V: Vector>(&mut self, space: &TileMap, window: &mut [Row], top: i64, live: Range<usize>) {
-        // Only rows that held live cells before the pass, or hold some now, can have changed.
+        // Only rows that held live cells before stepping, or hold some now, can have changed.
         let (corner, owned) = (space.corner(self.key), space.cells_of(self.key));
         let (old, shift) = (space.rows(self.key), top - corner.y);
         let alive = self.span.start.max(live.start as i64 + shift)..self.span.end.min(live.end as i64 + shift);
@@ -105,7 +111,8 @@ impl Job {
     }
 }
 
-/// A job paired with one kind of kernel. `general_job.rs` implements the multi-state and long-range kinds.
+/// The task of stepping one tile, paired with the code `K` that runs the rule. This file implements it for two-state
+/// rules, and `general_job.rs` for multi-state and long-range rules.
 pub struct KernelJob<'a, K> {
     pub job: &'a mut Job,
     pub context: Context<'a>,
@@ -124,8 +131,8 @@ impl SimdTask for KernelJob<'_, Logic> {
         scratch.window.resize(needed.height() as usize, Row::DEAD);
         let mut window = Window { rows: &mut scratch.window, left: space.corner(job.key).x, needed, live: 0..0 };
         window.gather::<V>(context, 0);
-        // Jobs run from left to right, and each reads the tiles on both sides of its own. So the next job will need the
-        // tile two columns to the right of this one, which is prefetched.
+        // Tiles are stepped from left to right, and each reads its left and right neighbours for its halo. So the next
+        // tile will read the tile two columns to the right of this one, which is prefetched.
         let upcoming = space.tiles.get(&job.key.moved(2, 0)).map_or(&[][..], |tile| tile.rows.memory());
         window.evolve::<V>(context, kernel, &mut scratch.wires, [upcoming, job.rows.memory()]);
         job.store_result::<V>(space, window.rows, needed.top, window.live);
@@ -136,9 +143,11 @@ pub struct Window<'a> {
     pub rows: &'a mut [Row],
     /// The x coordinate of each row's first cell.
     pub left: i64,
-    /// The cells that can affect the result. `rows[0]` is the top row of this rectangle.
+    /// The rectangle of cells that must be read to step the tile, which includes its halo. `rows[0]` is the top row of
+    /// this rectangle.
     pub needed: Rect,
-    /// The rows that may hold live cells. The others are dead, or invalid halo.
+    /// The range of rows that may hold live cells. The other rows are dead, or are halo rows that stepping has made
+    /// invalid.
     pub live: Range<usize>,
 }
 
@@ -178,8 +187,8 @@ impl Window<'_> {
         self.live = hull(self.live.clone(), (rows.start + shift) as usize..(rows.end + shift) as usize);
         for (y, run) in source.runs(rows) {
             let pairs = self.rows[(y + shift) as usize..][..run.len()].iter_mut().zip(run);
-            // A row's cells are interleaved over eight words, so a move by a multiple of 8 is a shift within each word.
-            // Other distances are slower, and arise only where a torus wraps around.
+            // Cell `i` of a row is bit `i / 8` of word `i % 8`, so moving the cells by a multiple of 8 is just a shift
+            // of each word. Other distances are slower, and arise only where a torus wraps around.
             if distance % 8 == 0 {
                 for (target, row) in pairs {
                     *target = (V::load(target) | V::load(row).shifted(distance / 8) & mask).store();
@@ -211,7 +220,9 @@ impl Window<'_> {
         }
     }
 
-    /// Adds a row's cells one by one, since the patch may flip or turn them. `start` is the row's first cell.
+    /// Copies the live cells of `row` to the halo positions at which they appear across a twisted edge, such as a Klein
+    /// bottle's. They are copied one by one, since the edge may flip or turn them. `start` is the position of the row's
+    /// first cell.
     #[inline(always)]
     fn add_seen(&mut self, patch: &Patch, row: &Row, start: Point) {
         for word in 0..8 {
@@ -262,14 +273,16 @@ impl Window<'_> {
     }
 }
 
-/// Compares the stepped rows with the old ones. If any differ, stores the new tile and the changed box in the job.
+/// Compares a tile's stepped rows with its old ones. If any differ, stores the tile's new rows, and the bounding box of
+/// the changed cells, in `job`.
 #[inline(always)]
 fn store_result<V: Vector>(job: &mut Job, old: &Rows, stepped: &mut [Row], owned: Row, corner: Point) {
     let (top, owned) = (job.span.start, V::load(&owned));
     let (mut columns, mut live, mut changed) = (V::splat(0), RowSet::default(), RowSet::default());
     let (mut runs, mut y) = (old.runs(job.span.clone()), top as usize);
     while y < job.span.end as usize {
-        // Each iteration handles a gap of empty old rows, and then a run of stored ones.
+        // The old tile stores only its non-empty rows. Each iteration compares the new rows first with a gap of empty
+        // old rows, and then with the run of stored rows after that gap.
         let (start, run) = runs.next().unwrap_or((job.span.end, &[]));
         let rows = &mut stepped[y - top as usize..];
         let (gap, rest) = rows.split_at_mut(start as usize - y);
@@ -281,7 +294,8 @@ fn store_result<V: Vector>(job: &mut Job, old: &Rows, stepped: &mut [Row], owned
             changed[y / 64] |= bit;
             y += 1;
         }
-        // A run never crosses a multiple of 64 rows, so its flags fit in one word.
+        // A run of stored rows never crosses a multiple of 64 rows. So one word can hold a bit for each of its rows
+        // that is now non-empty, and another a bit for each that has changed.
         let (mut live_bits, mut changed_bits) = (0, 0);
         for (row, before) in rest[..run.len()].iter_mut().zip(run).rev() {
             let cells = V::load(row) & owned;

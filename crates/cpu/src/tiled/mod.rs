@@ -1,5 +1,5 @@
 //! The `cpu` and `sparse` engines. Tiles exist only where cells live, and are stepped with SIMD on all cores, but only
-//! near the cells that the last pass changed.
+//! near cells that have just changed.
 //!
 //! A hash map holds tiles of 464×256 cells, each of which stores only its non-empty rows. A pass advances a tile by up
 //! to 24 generations within the L1 cache. Under a rule with more states, each bit of the states is a plane of such
@@ -82,7 +82,8 @@ impl TiledEngine {
         })
     }
 
-    /// Overwrites a rectangle of one bit plane, tile by tile. `source` gives the new cells for each tile's part.
+    /// Overwrites a rectangle of one bit plane, tile by tile. `source` is called with the part of the rectangle that
+    /// lies in each tile, and returns the new cells for that part.
     fn overwrite<'a>(
         &mut self,
         bit: usize,
@@ -94,8 +95,8 @@ impl TiledEngine {
             let written = self.workers.map(&keys.cells().collect::<Vec<Point>>(), |&key| {
                 let part = space.cells_of(key).intersection(rect)?;
                 let rows = space.overwritten(key, &source(part));
-                // The next pass will almost surely change a fully overwritten tile, so the buffer for that pass's
-                // result is allocated now.
+                // A tile that has been completely overwritten will almost surely change when it is next stepped, so the
+                // buffer for its new cells is allocated now.
                 let previous = (part == space.cells_of(key) && !rows.is_empty()).then(|| rows.spare());
                 Some((key, part, Tile::new(rows, previous)))
             });
@@ -110,7 +111,8 @@ impl TiledEngine {
         Ok(())
     }
 
-    /// Sums a value that each tile caches. If `is_cached` finds many tiles without it, they compute it in parallel.
+    /// Sums `term` over the occupied tiles, each of which caches its own value. If `is_cached` shows that many tiles
+    /// have no value yet, their values are first computed in parallel.
     fn sum_over_tiles(
         &self,
         space: &TileMap,
@@ -126,7 +128,7 @@ impl TiledEngine {
     }
 }
 
-/// The engine's snapshot format: each part holds one tile's bit planes, one after the other.
+/// The engine's snapshot format. Each piece of a snapshot holds one tile, as its bit planes one after the other.
 const LAYOUT: Layout = Layout {
     name: "tiles",
     decode: |topology, key, words| {

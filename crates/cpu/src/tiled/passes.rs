@@ -1,7 +1,8 @@
-//! Plans which rows of which tiles a pass steps, divides them among threads, and commits the result.
+//! Runs passes, each of which advances the whole universe by up to 24 generations. This module chooses which rows of
+//! which tiles to step, divides them among threads, and stores the results.
 //!
-//! Skipping rests on one fact: if a pass changed nothing within its reach of a cell, an identical pass leaves that cell
-//! unchanged too.
+//! Settled areas are skipped. If one pass changed nothing near enough to a cell to affect it, then another pass of the
+//! same length and starting parity leaves that cell unchanged too.
 
 use std::{ops::Range, time::Duration};
 
@@ -27,19 +28,21 @@ use crate::{
     simd::{HALO, Row, Simd},
 };
 
-/// A call to `advance_some` starts no new pass after running for this long.
+/// A call to `advance_some` starts no more work after running for this long, so that the caller can draw or cancel the
+/// run.
 const TIME_SLICE: Duration = Duration::from_millis(20);
 
-/// Work of fewer rows × generations than this stays on one thread, since waking the others would cost more.
+/// A batch of tiles is stepped on one thread if its rows × generations come to less than this, since waking the other
+/// threads would cost more.
 const PARALLEL_THRESHOLD: u64 = 60_000;
 
 /// A kernel that stores a byte per cell takes about this many times as long per row as a bit-sliced one.
 const BYTE_WEIGHT: u64 = 40;
 
-/// The size of a full tile, which is the most memory that one job can add.
+/// The size of a tile with no empty row, which is the most memory that stepping a tile can add to one bit plane.
 const FULL_TILE_BYTES: u64 = TILE_HEIGHT as u64 * size_of::<Row>() as u64;
 
-/// At least this many jobs run between two checks of the memory limit, even when the limit is near.
+/// At least this many tiles are stepped between two checks of the memory limit, even when the limit is near.
 const MIN_JOBS: u64 = 32;
 
 pub fn bytes_of_planes(planes: &[TileMap]) -> usize {
@@ -50,7 +53,8 @@ fn bytes_of(jobs: &[Job]) -> usize {
     jobs.iter().flat_map(Job::planes).map(|job| size_of::<Job>() + job.rows.bytes()).sum()
 }
 
-/// Marks the rows that `rect` covers in each tile as needing a step. Rows outside `own` are left out.
+/// Records in `spans`, for each tile, that the rows which `rect` covers must be stepped. Rows outside the rectangle
+/// `own`, which this engine is responsible for, are left out.
 fn wake(spans: &mut FxHashMap<Point, Range<i64>>, space: &TileMap, own: Rect, rect: Rect) {
     let mut list = |rect: Rect| {
         for down in space.down.pieces(rect.rows()) {
@@ -67,8 +71,9 @@ fn wake(spans: &mut FxHashMap<Point, Range<i64>>, space: &TileMap, own: Rect, re
     };
     list(rect);
     if space.topology.edges() == Edges::Twisted {
-        // Being neighbours is mutual, even across a twisted edge. So the cells over the edge that `rect` can affect are
-        // the same ones that it sees there.
+        // Where `rect` extends past a twisted edge, such as a Klein bottle's, it stands for cells elsewhere on the
+        // grid. Being neighbours is mutual even across such an edge, so the change can affect those cells, and they
+        // must be stepped too.
         rim::patches(space.topology, rect).into_iter().for_each(|patch| list(patch.cells));
     }
 }
@@ -76,15 +81,18 @@ fn wake(spans: &mut FxHashMap<Point, Range<i64>>, space: &TileMap, own: Rect, re
 fn max_depth(rule: &Rule, topology: Topology) -> u64 {
     let (deepest, grid) = ((HALO / rule.range()).max(1) as u64, topology.extent());
     match topology.edges() {
-        // A halo that is deeper than the grid would take in many copies of it, each at some cost.
+        // Across a twisted edge, a tile's halo is filled from flipped or turned copies of the grid. Each copy takes
+        // time, so the halo is kept no deeper than the grid's shorter side.
         Edges::Twisted if topology.unfolds_under(rule) => deepest.min(grid.width()).min(grid.height()),
-        // The flipped or turned cells of the halo would not evolve as their originals do.
+        // The rule may not be symmetric under the edges' flips and turns, so cells copied into a halo across an edge
+        // could evolve differently from their originals. They must be copied afresh in every generation.
         Edges::Twisted => 1,
         _ => deepest,
     }
 }
 
-/// The parameters that decide a pass's effect. Settled tiles are skipped only while these stay the same.
+/// The length in generations, and the starting parity, of one step of the whole universe. A tile that one step left
+/// unchanged can be skipped in the next only if both steps have the same parameters.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Pass {
     depth: u64,
@@ -94,21 +102,23 @@ struct Pass {
 pub struct Passes {
     kernel: Kernel,
     range: i64,
-    /// The most generations in one pass.
+    /// The most generations that a tile can advance before its halo must be copied from its neighbours again.
     pub max_depth: u64,
     alternates: bool,
     skips: bool,
     pub simd: Simd,
-    /// The rectangles in which cells have changed since the last pass began, by stepping or by edits.
+    /// The rectangles in which cells were changed by the latest step of the universe, or by edits since. Only the cells
+    /// near them need to be stepped next.
     changed: Vec<Rect>,
     last: Option<Pass>,
-    /// The pass in progress, and how many of its jobs are done.
+    /// If a step of the whole universe is paused part way, this holds its parameters and how many of the tiles in
+    /// `jobs` have been stepped.
     unfinished: Option<(Pass, usize)>,
     jobs: Vec<Job>,
-    /// The memory that the current jobs hold.
+    /// The memory that `jobs` holds, which is mostly the new cells of the tiles being stepped.
     job_bytes: usize,
     spans: FxHashMap<Point, Range<i64>>,
-    /// The measured number of jobs that fit in one slice of time.
+    /// Estimates, from measured speed, how many tiles to step before the clock is next checked.
     pace: BatchSizer,
     was_parallel: bool,
     pub tiles_stepped: u64,
@@ -141,8 +151,8 @@ impl Passes {
         self.was_parallel
     }
 
-    /// The rectangle of cells that this engine steps: its slab under MPI, or else the whole coordinate range plus a
-    /// margin, so that a pattern that leaves the range is detected.
+    /// The rectangle of cells that this engine steps. Under MPI it is this rank's rows. Otherwise it is the whole
+    /// coordinate range plus a margin, so that a pattern that leaves the range is detected.
     pub fn own_rows(&self) -> Rect {
         self.slab.as_ref().map_or(Rect::PLANE.grown(1 << 20), |slab| slab.rows)
     }
@@ -155,8 +165,9 @@ impl Passes {
         self.defers_edges() && self.unfinished.is_some_and(|(_, done)| done == self.jobs.len())
     }
 
-    /// A tile's rows in an adjacent generation, for drawing changes during an unfinished pass: its previous rows until
-    /// its job has run, and its next rows afterwards. Returns `None` if they equal the current rows.
+    /// Returns the rows to compare with a tile's current rows, to draw its changes while a step of the universe is
+    /// paused part way. They are the tile's previous rows if it has not been stepped yet, and its next rows if it has.
+    /// Returns `None` if they equal the current rows.
     pub fn adjacent_rows(&self, key: Point, bit: usize) -> Option<&Rows> {
         self.unfinished?;
         self.adjacent_rows_of_job(self.jobs.binary_search_by_key(&key, |job| job.key).ok()?, bit)
@@ -172,7 +183,8 @@ impl Passes {
         differs.then_some(&job.rows)
     }
 
-    /// Runs just the first `jobs` jobs of a pass, and returns the position of the tile that the last of them stepped.
+    /// Starts a step of the universe, but pauses it after the first `jobs` tiles. Returns the position of the last tile
+    /// that was stepped.
     #[cfg(test)]
     pub fn begin_pass(&mut self, planes: &mut [TileMap], generation: u64, jobs: usize) -> Point {
         self.pace = BatchSizer::starting_at(jobs as u64);
@@ -185,7 +197,7 @@ impl Passes {
         self.changed.push(rect);
     }
 
-    /// Makes the next pass step every occupied tile.
+    /// Forgets which tiles have settled, so that every occupied tile is stepped next time.
     pub fn wake_all(&mut self) {
         (self.last, self.unfinished) = (None, None);
         self.changed.clear();
@@ -203,7 +215,8 @@ impl Passes {
         while done < limit && started.elapsed() < TIME_SLICE && !self.awaits_halos() {
             match self.work(planes, workers, generation + done, limit - done, memory_limit) {
                 Ok(generations) => done += generations,
-                // Report the generations that were completed. The next call will meet the same error.
+                // Some generations were completed before the error, so they are reported first. The next call will meet
+                // the same error, and return it.
                 Err(_) if done > 0 => break,
                 Err(error) => return Err(error),
             }
@@ -233,10 +246,12 @@ impl Passes {
             return Ok(0);
         }
         if self.jobs.is_empty() {
-            // No tile can change, so any number of such passes can be skipped at once.
+            // No tile needs stepping, so the universe repeats every `pass.depth` generations. It can skip ahead by any
+            // multiple of that at once.
             return Ok(limit - limit % pass.depth);
         }
-        // One pass can multiply a scattered pattern's memory, so the limit is checked within a pass too.
+        // A few generations can multiply the memory that a scattered pattern takes, so the limit is checked before each
+        // batch of tiles, and not only once all the tiles have been stepped.
         let used = bytes_of_planes(planes) + self.job_bytes;
         if let Err(error) = check_memory(used, memory_limit) {
             self.jobs = Vec::new();
@@ -262,8 +277,9 @@ impl Passes {
         workers.for_each(self.was_parallel, jobs, |job| job.run(context));
         self.job_bytes += bytes_of(jobs);
         self.tiles_stepped += jobs.len() as u64;
-        // The pace is measured in jobs of the greatest depth, so a job of fewer generations counts as a fraction of
-        // one. Otherwise quick jobs would raise the pace, and a later deep pass would overrun its time slice.
+        // The speed estimate counts tiles advanced by the most generations possible, so a tile advanced by fewer counts
+        // as a fraction of one. Otherwise short steps would inflate the estimate, and a later batch of long steps would
+        // overrun its time slice.
         self.pace
             .record(jobs.len() as u64 * (context.reach.min(HALO) as u64 + 4) / (HALO as u64 + 4), started.elapsed());
         if end < self.jobs.len() || self.defers_edges() {
@@ -290,7 +306,8 @@ impl Passes {
         self.add_jobs(planes, reach);
     }
 
-    /// Plans the edge tiles of an MPI slab's pass, once the changed parts of its halos are known.
+    /// Under MPI, queues the tiles along the top and bottom of this rank's rows for stepping. They had to wait for the
+    /// other ranks' halo rows, of which the parts in `changed` are new.
     pub fn plan_edges(&mut self, planes: &mut [TileMap], changed: &[Rect]) {
         let Some(((pass, _), slab)) = self.unfinished.zip(self.slab.as_mut()) else { return };
         let reach = pass.depth as i64 * self.range;
@@ -299,7 +316,8 @@ impl Passes {
         self.add_jobs(planes, reach);
     }
 
-    /// Makes a job for each woken tile, except for a slab's edge tiles while they wait for halos.
+    /// Queues a [`Job`] for each tile that has rows to step. Under MPI, the tiles along the top and bottom of this
+    /// rank's rows are left out until the other ranks' halo rows have arrived.
     fn add_jobs(&mut self, planes: &mut [TileMap], reach: i64) {
         let (first, deferring) = (self.jobs.len(), self.slab.as_ref().filter(|slab| slab.defers_edges));
         for (key, span) in self.spans.extract_if(|&key, _| !deferring.is_some_and(|slab| slab.is_at_edge(key, reach))) {
@@ -311,7 +329,8 @@ impl Passes {
             });
             self.jobs.extend(jobs.next().map(|first| Job { higher: jobs.collect(), ..first }));
         }
-        // Sorting runs neighbouring tiles one after another, while the rows that they share are still in cache.
+        // Sorting by position makes neighbouring tiles be stepped one after another, while the rows that they both read
+        // are still in the CPU cache.
         self.jobs[first..].sort_unstable_by_key(|job| job.key);
         self.job_bytes = bytes_of(&self.jobs);
         // Draining a hash map takes time in proportion to its capacity, so the map is kept small.

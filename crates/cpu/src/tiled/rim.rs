@@ -4,19 +4,22 @@ use std::ops::Range;
 
 use gigalife_core::{Point, Rect, Topology};
 
-/// A rectangle of positions off the grid that stands for one rectangle of its cells.
+/// A rectangle of positions beyond a twisted edge, such as a Klein bottle's, which shows a shifted, flipped or turned
+/// copy of the rectangle `cells` of the grid.
 pub struct Patch {
     pub cells: Rect,
-    /// The top-left position, and the cell that it stands for.
+    /// `corner` is the top-left position of the rectangle that lies off the grid, and `first` is the grid cell that
+    /// appears there.
     corner: Point,
     first: Point,
-    /// The steps among the cells that match a step to the right, and a step down, among the positions.
+    /// Moving one position to the right in the rectangle off the grid moves by `across` among the grid cells that it
+    /// shows. Moving one position down moves by `down`.
     across: Point,
     down: Point,
 }
 
 impl Patch {
-    /// The position at which one of the patch's cells is seen.
+    /// Returns the position beyond the grid's edge at which `cell`, one of the grid cells in `self.cells`, appears.
     #[inline(always)]
     pub fn position_of(&self, cell: Point) -> Point {
         let along = |step: Point| (cell.x - self.first.x) * step.x + (cell.y - self.first.y) * step.y;
@@ -24,8 +27,9 @@ impl Patch {
     }
 }
 
-/// Cuts a line of positions, within one copy of the grid, where a shift makes its cells wrap round. Each run comes with
-/// the step from one of its cells to the next.
+/// Splits a row or column of positions beyond the grid's edge into runs that show consecutive grid cells. The positions
+/// must lie within one copy of the grid, but a shifted edge can still make their cells wrap around part way. Each run
+/// comes with the step from one of its grid cells to the next.
 fn runs(grid: Rect, mut line: Range<i64>, cell_at: impl Fn(i64) -> Point) -> impl Iterator<Item = (Range<i64>, Point)> {
     std::iter::from_fn(move || {
         let start = line.clone().next()?;
@@ -43,7 +47,8 @@ fn runs(grid: Rect, mut line: Range<i64>, cell_at: impl Fn(i64) -> Point) -> imp
     })
 }
 
-/// Divides the part of `rect` that lies off a twisted grid into patches.
+/// Divides the part of `rect` that lies beyond the edges of a twisted grid, such as a Klein bottle, into rectangles
+/// that each show one rectangle of the grid's cells.
 pub fn patches(topology: Topology, rect: Rect) -> Vec<Patch> {
     let (grid, mut patches) = (topology.extent(), Vec::new());
     let (width, height) = (grid.width() as i64, grid.height() as i64);

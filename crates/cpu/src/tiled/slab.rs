@@ -1,7 +1,8 @@
 //! Lets the engine hold one MPI rank's rows of a grid. Tiles keep the positions that they have in the whole grid, and
 //! the halo rows from other ranks are stored in separate tiles.
 //!
-//! A pass steps the tiles along the slab's edges last, since only they depend on the halos.
+//! In each step, the tiles along the top and bottom of the rank's rows come last, since only they have to wait for the
+//! halo rows.
 
 use gigalife_core::{Point, Rect, cells::Bitmap};
 
@@ -13,19 +14,21 @@ pub struct SlabHalos {
     pub rows: Rect,
     /// The halo rows from other ranks, with one plane for each bit of the states.
     pub halos: Vec<TileMap>,
-    /// Whether the current pass is still waiting for halos before it plans the tiles along the edges.
+    /// Whether the tiles along the top and bottom of this rank's rows are still being held back in the current step,
+    /// because the other ranks' halo rows have not arrived.
     pub defers_edges: bool,
 }
 
 impl SlabHalos {
-    /// Whether a tile has rows within `reach` of the slab's top or bottom.
+    /// Whether a tile has rows within `reach` cells of the top or bottom of this MPI rank's rows, and so depends on
+    /// other ranks' cells.
     pub fn is_at_edge(&self, key: Point, reach: i64) -> bool {
         let tile = self.halos[0].cells_of(key);
         tile.top < self.rows.top + reach || tile.bottom > self.rows.bottom - reach
     }
 
-    /// Stores a received halo piece, and returns its place on the grid. Returns `None` if the piece is this slab's own
-    /// rows, seen around a small torus.
+    /// Stores a piece of the halo rows from another MPI rank, and returns its place on the grid. Returns `None` if the
+    /// piece is really this rank's own rows, which happens when the halo wraps all the way around a small torus.
     fn store(&mut self, bitmap: &Bitmap) -> Option<Rect> {
         let seen_at = bitmap.rect().corner();
         let shift = self.halos[0].topology.resolve(seen_at)?.y - seen_at.y;

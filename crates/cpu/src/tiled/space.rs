@@ -12,9 +12,9 @@ use crate::simd::{HALO, Row, TILE_WIDTH};
 #[derive(Clone, Copy)]
 pub struct Segment {
     pub tile: i64,
-    /// The start of the piece, relative to its tile.
+    /// The first coordinate of this part of the range, relative to the start of the tile that contains it.
     pub offset: i64,
-    /// The start of the piece in the caller's coordinates, which on a torus may be off the grid.
+    /// The first coordinate of this part of the range, as the caller gave it. On a torus it may lie off the grid.
     pub start: i64,
     pub length: i64,
 }

@@ -12,7 +12,8 @@ use super::{
 };
 use crate::simd::Row;
 
-/// A picture is counted this many tiles at a time, to bound the memory for partial counts.
+/// The cells for a picture are counted this many tiles at a time. Each tile's counts are held separately until they are
+/// added to the picture, so this bounds the memory that they take.
 const COUNTED_AT_ONCE: usize = 64;
 
 /// Copies a rectangle of all planes into a bitmap. It is inlined so that it uses its caller's instruction set.
@@ -58,7 +59,8 @@ impl TiledEngine {
         }
     }
 
-    /// Counts one tile into a small raster of its own, which has the same settings as `whole`.
+    /// Counts one tile's cells in the blocks of a picture. The counts go in a small new raster with the same settings
+    /// as `whole`, to be added to it later.
     fn count_tile(&self, key: Point, shown: Rect, whole: &Raster) -> Option<Raster> {
         let others = self.planes.iter().enumerate().map(|(bit, space)| {
             let previous = space.tiles.get(&key).and_then(|tile| tile.previous.as_ref());

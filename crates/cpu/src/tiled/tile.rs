@@ -9,7 +9,8 @@ use gigalife_core::{
 
 use crate::simd::{Row, Vector};
 
-/// At this height a tile and its halo fill 19 KiB, so they stay in the L1 cache for a whole pass.
+/// A tile has this many rows. With its halo it then fills 19 KiB, and so stays in the L1 cache while it is advanced by
+/// several generations.
 pub const TILE_HEIGHT: i64 = 256;
 
 /// A bit set with one bit for each row of a tile.
@@ -51,8 +52,8 @@ impl Rows {
         &self.stored
     }
 
-    /// Makes a buffer for the first pass over this tile to write into. Copying the rows into the buffer makes the
-    /// operating system map its pages now, rather than during the pass.
+    /// Makes a buffer for the tile's new cells to be written into when it is first stepped. Copying the rows into the
+    /// buffer makes the operating system map its pages now, rather than during the step.
     pub fn spare(&self) -> Self {
         let mut spare = Self::default();
         spare.reset(self.stored.len());
@@ -115,7 +116,8 @@ impl Rows {
             self.present[index] = old.present[index] & !replaced | live[index];
         }
         self.stored.extend_from_slice(above);
-        // `Runs` is used here only for where each run starts and how long it is, so any `count` rows will do as `rows`.
+        // The iterator `Runs` finds the runs of consecutive non-empty rows in `live`. Only their positions and lengths
+        // are used, so the slice that it is given just needs the right length.
         for (y, run) in (Runs { present: live, next: top as usize, rows: &new[..count] }) {
             self.stored.extend_from_slice(&new[(y - top) as usize..][..run.len()]);
         }
@@ -202,7 +204,8 @@ impl<'a> Iterator for Runs<'a> {
 #[derive(Default)]
 pub struct Tile {
     pub rows: Rows,
-    /// The tile's rows before the last pass, if that pass changed them. The next pass reuses their memory.
+    /// The tile's rows before the universe's latest step, if that step changed them. The tile's next step reuses their
+    /// memory.
     pub previous: Option<Rows>,
     /// The population and hash of the tile are cached on first use.
     population: OnceLock<u64>,
@@ -219,7 +222,8 @@ impl Tile {
         2 * size_of::<Self>() + self.rows.bytes() + self.previous.as_ref().map_or(0, Rows::bytes)
     }
 
-    /// The tile's cached population. The count is inlined and outside any closure, to use the caller's instruction set.
+    /// Returns the tile's population, which is counted once and then cached. The counting is inlined and kept out of
+    /// any closure, so that it is compiled with the SIMD instructions that the caller enables.
     #[inline(always)]
     pub fn population(&self) -> u64 {
         if let Some(&known) = self.population.get() {
@@ -242,13 +246,14 @@ impl Tile {
 
     /// A cached hash of the tile's cells and position.
     pub fn hash(&self, key: gigalife_core::Point) -> u64 {
-        // Both halves of the 128-bit product are kept, so that every input bit affects every output bit.
+        // This closure mixes two words by multiplying them. It XORs the two halves of the 128-bit product, so that
+        // every input bit can affect every output bit.
         let fold = |a: u64, b: u64| {
             let product = u128::from(a ^ 0x9e37_79b9_7f4a_7c15) * u128::from(b ^ 0xd1b5_4a32_d192_ed03);
             product as u64 ^ (product >> 64) as u64
         };
         *self.hash.get_or_init(|| {
-            // Four independent hash chains keep the CPU's multiplier busy.
+            // The hash is computed as four independent chains, so that the CPU can overlap their multiplications.
             let mut chains = self.rows.present.map(|word| fold(word, 0));
             for row in &self.rows.stored {
                 for (chain, pair) in chains.iter_mut().zip(row.0.as_chunks::<2>().0) {
