@@ -7,21 +7,22 @@ use gigalife_core::{
 
 use super::{EngineFuture, Layout, Progress, Slab, Snapshot, Steps, ready};
 
-/// An engine. No method waits for a device: steps are submitted and then polled, and reads and edits are futures. Only
-/// compiling a kernel blocks, when the engine starts or first needs that kernel.
+/// An engine, which holds a universe's cells and steps them. No method waits for a device: steps are submitted and then
+/// polled, and reads and edits are futures. Only compiling a kernel blocks, when the engine starts or first needs that
+/// kernel.
 ///
 /// Reads and edits are made while the engine is idle, and always see a whole generation. Engines advance in passes,
 /// each of one or more generations. A pass that was cancelled half way has not touched the current cells, and is
 /// resumed if the next request for steps allows.
 pub trait Stepper: Send {
-    /// Gets ready to advance by this many generations, or by at least one of them. Call it before each `submit`. If it
-    /// fails, the cells are unchanged.
+    /// Prepares the engine to advance by this many generations, or at least by one, for example by enlarging its grid
+    /// for a growing pattern. Call it before each `submit`. If it fails, the cells are unchanged.
     fn make_room(&mut self, _generations: u64) -> EngineFuture<'_, ()> {
         ready(Ok(()))
     }
 
-    /// Sets the generation to advance to. The work starts at the next poll. An engine that has to make room again goes
-    /// idle before that generation.
+    /// Sets the generation to advance to. The work starts at the next `poll`. If the pattern outgrows what `make_room`
+    /// prepared, the engine goes idle at an earlier generation.
     fn submit(&mut self, steps: Steps);
 
     /// Collects finished work and starts more. A CPU engine does about 20 ms of the work in this call. After an error
@@ -31,7 +32,8 @@ pub trait Stepper: Send {
     /// Stops queueing work, so that the run ends on a whole generation. Work already queued must still be polled.
     fn cancel(&mut self);
 
-    /// Whether a count can include the digest. This is for an engine that loses time by pausing for a summary.
+    /// Whether the engine can compute digests (hashes of the cells) along with the population counts that it reports
+    /// during a run. An engine offers this if stopping to ask for each digest would slow it down.
     fn counts_digests(&self) -> bool {
         false
     }
@@ -42,7 +44,8 @@ pub trait Stepper: Send {
     /// Rectangles that together hold every live cell.
     fn occupied(&self) -> EngineFuture<'_, Vec<Rect>>;
 
-    /// Rectangles that hold at least every live cell in `region`. A quadtree engine fails if there would be too many.
+    /// Returns rectangles that cover every live cell in `region`, and may cover cells outside it too. A quadtree engine
+    /// fails if there would be too many rectangles to list.
     fn occupied_in(&self, _region: Rect) -> EngineFuture<'_, Vec<Rect>> {
         self.occupied()
     }
@@ -60,7 +63,8 @@ pub trait Stepper: Send {
     /// from these counts.
     fn count_into<'a>(&'a self, raster: &'a mut Raster) -> EngineFuture<'a, ()>;
 
-    /// The totals that a quadtree engine knows without visiting the cells.
+    /// Returns the population, bounds and other totals that a quadtree engine gets from its nodes without visiting
+    /// every cell. Other engines return `None`.
     fn tree_summary(&self) -> Option<SquareSummary> {
         None
     }
@@ -82,10 +86,11 @@ pub trait Stepper: Send {
     /// Replaces all the cells from a snapshot, which must be in this engine's layout and from the same grid.
     fn restore<'a>(&'a mut self, snapshot: &'a Snapshot) -> EngineFuture<'a, ()>;
 
-    /// Sets the most memory that an engine which grows with its pattern may use.
+    /// Sets the memory limit of an engine whose storage grows with the pattern. Other engines ignore it.
     fn limit_memory(&mut self, _bytes: u64) {}
 
-    /// The engine as a [`Slab`], if it holds only some rows of its grid.
+    /// Returns the interface for exchanging halo rows, if this engine holds only some rows of a grid that is split over
+    /// several processes.
     fn as_slab(&mut self) -> Option<&mut dyn Slab> {
         None
     }

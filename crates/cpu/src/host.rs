@@ -21,8 +21,8 @@ pub trait HostEngine: Cells + Send {
         self.population().map(u128::from)
     }
 
-    /// Counts the cells, and the changes made by the last call of `advance_some` that finished any generations. The
-    /// caller fills in the count's generation.
+    /// Counts the live cells, and the births and deaths during the last call of `advance_some` that advanced at all.
+    /// The caller sets the result's generation.
     fn count(&self, detail: Detail) -> Result<Count>;
 
     fn tree_summary(&self) -> Option<SquareSummary> {

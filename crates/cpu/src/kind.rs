@@ -18,15 +18,17 @@ pub enum Engine {
     Gpu,
     /// SIMD on all cores, on a bounded grid.
     Cpu,
-    /// The `Cpu` kernel, with memory only for occupied tiles. It runs grids of any size and the unbounded plane.
+    /// The same SIMD code as `Cpu`, with memory only for the tiles that hold live cells. It runs grids of any size and
+    /// the unbounded plane.
     Sparse,
     /// One cell at a time, on any topology. It is slow, and simple enough to check the others against.
     Reference,
     /// A quadtree that memoises the future of each square, on the unbounded plane. It takes regular patterns very far
     /// ahead.
     HashLife,
-    /// The default, which takes the fastest engine. A large universe starts on `Gpu` if there is a real card. Any other
-    /// starts on `Cpu` or `Sparse`, times itself, and moves to a card or to `HashLife` for as long as that is faster.
+    /// The default, which picks the fastest engine. A large universe starts on `Gpu` if there is a hardware GPU. Any
+    /// other starts on `Cpu` or `Sparse`, measures its own speed, and moves to a GPU or to `HashLife` for as long as
+    /// that is faster.
     #[default]
     Auto,
 }
@@ -43,8 +45,8 @@ pub struct Abilities {
     pub is_tree: bool,
     /// The engine can skip settled regions.
     pub skips: bool,
-    /// The number of generations that the engine prefers to advance by, in one or more passes over the cells. Settled
-    /// regions stay skipped when a run advances by multiples of this, since no pass is then cut short.
+    /// The engine is fastest when it is asked to advance by multiples of this many generations. It steps several
+    /// generations at a time, and can go on skipping settled regions only while none of those steps is cut short.
     pub stride: u64,
 }
 
@@ -75,7 +77,8 @@ impl Engine {
     #[doc(hidden)]
     pub fn takes(self, topology: Topology) -> bool {
         let Abilities { takes_the_plane, takes_grids, .. } = self.abilities();
-        // A tube or a strip is bounded on one axis only, so the engine must take both grids and the plane.
+        // A grid that is infinite along only one axis, such as a tube, needs an engine that supports both bounded grids
+        // and the unbounded plane.
         topology.sides().iter().all(|side| if side.is_some() { takes_grids } else { takes_the_plane })
     }
 

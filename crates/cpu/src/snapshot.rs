@@ -11,7 +11,8 @@ use gigalife_core::{
 #[derive(Clone, Copy)]
 pub struct Layout {
     pub name: &'static str,
-    /// Decodes one part of a snapshot, so that an engine with another layout can load it.
+    /// Decodes one piece of a snapshot, such as a tile, from its position and its words to a bitmap. This lets an
+    /// engine load a snapshot that was taken by an engine which stores cells differently.
     pub decode: fn(Topology, Point, &[u64]) -> Bitmap,
 }
 
@@ -23,7 +24,8 @@ impl PartialEq for Layout {
 
 /// A copy of all the cells. Two snapshots in the same layout are equal exactly when their cells are.
 pub enum Snapshot {
-    /// The parts that hold a live cell, keyed by a position whose meaning depends on the layout.
+    /// The cells in an engine's own storage format, as the pieces (such as tiles) that hold a live cell. Each piece is
+    /// keyed by a position, whose meaning depends on the [`Layout`].
     Parts(Layout, BTreeMap<Point, Vec<u64>>),
     Tree(Tree),
     /// A snapshot kept by other processes. Only they can restore it, and it gives no bitmaps.
@@ -59,7 +61,8 @@ impl Snapshot {
         if let Self::Parts(layout, _) = self { Some(*layout) } else { None }
     }
 
-    /// The parts of the snapshot. A tree or a remote snapshot has none.
+    /// Returns the snapshot's pieces, such as tiles, by position. The map is empty if the snapshot is a quadtree, or is
+    /// held by other processes.
     pub fn parts(&self) -> &BTreeMap<Point, Vec<u64>> {
         static NONE: BTreeMap<Point, Vec<u64>> = BTreeMap::new();
         if let Self::Parts(_, parts) = self { parts } else { &NONE }

@@ -17,10 +17,12 @@ pub struct Steps {
 /// What to count besides the population.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Detail {
-    /// Count births and deaths. The pass before each count then advances a single generation.
+    /// Count births and deaths. They are measured against the previous generation, so the engine takes the last
+    /// generation before each count as a step of its own.
     pub changes: bool,
     pub bounds: bool,
-    /// Hash the cells. An engine ignores this unless it [counts digests](super::Stepper::counts_digests).
+    /// Also compute the digest, a hash of the live cells. An engine ignores this unless it [supports
+    /// that](super::Stepper::counts_digests) during a run.
     pub digest: bool,
     /// Count only cells in odd states as alive, as LifeHistory does. Otherwise every state but 0 is alive.
     pub only_odd: bool,
@@ -33,7 +35,8 @@ impl Detail {
 }
 
 impl Steps {
-    /// The next generation at which a pass has to end.
+    /// The next generation at which an engine that advances several generations at a time must stop: the next one to be
+    /// counted, or else the final one. If births and deaths are counted, it first stops one generation before a count.
     pub fn next_stop(&self) -> u64 {
         let next_count = self.count_every.map(|every| self.from.saturating_add(every - self.from % every));
         match next_count.filter(|&next| next <= self.to) {
@@ -56,7 +59,8 @@ pub struct Count {
     pub deaths: u128,
     pub bounds: Option<Rect>,
     pub digest: Option<Digest>,
-    /// The universe's stepping time when the count came in. An engine leaves this for the universe to fill in.
+    /// The total time that had been spent stepping when this count arrived. Engines do not set this field: the code
+    /// that drives them fills it in.
     pub stepping_time: Duration,
 }
 

@@ -19,7 +19,8 @@ impl Aligned {
         bytemuck::cast_slice(&self.0)
     }
 
-    /// Returns the first `items` items, growing the buffer if needed. They keep their previous contents.
+    /// Returns the start of the buffer as a slice of `items` values of type `T`, growing the buffer if needed. The
+    /// slice is not cleared, and holds whatever was last written there.
     #[inline(always)]
     pub fn first<T: Pod>(&mut self, items: usize) -> &mut [T] {
         let bytes = (items * size_of::<T>()).next_multiple_of(CACHE_LINE);

@@ -1,5 +1,6 @@
-//! Steps bit planes under a gated rule, such as Generations or WireWorld, in which a cell sees one bit of each
-//! neighbour. A two-state rule runs over that visible bit, and a few gates combine its result with the cell's state.
+//! Steps bit planes under a multi-state rule, such as Generations or WireWorld, in which only whether each neighbour
+//! counts as alive matters. A two-state rule runs on the cells that count as alive, and a few gates combine its result
+//! with each cell's state.
 
 use std::{cell::Cell, ops::Range};
 
@@ -16,7 +17,8 @@ use crate::simd::{Logic, Row, Vector, run_gate};
 /// Each gate is applied to this many rows at a time, which is enough to hide the cost of dispatching it.
 const BLOCK: usize = 16;
 
-/// Where a wire's values are stored: in a bit plane, or in a spare block of rows.
+/// Where the values of one wire of a circuit are stored: in one of the bit planes that hold the cells, or in a block of
+/// scratch rows.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Slot {
     Plane(usize),
@@ -29,8 +31,9 @@ struct Program {
     spares: usize,
 }
 
-/// Steps a window of cells under a gated rule. The window holds one plane for each bit of the cells' states, followed
-/// by a plane of visible bits, which say whether a cell's neighbours count it as alive.
+/// Steps a rectangle of cells under a multi-state rule, such as Generations, in which only whether each neighbour
+/// counts as alive matters. The cells are held as one bit plane for each bit of their states, followed by a plane that
+/// says which cells count as alive.
 pub struct GatedKernel {
     pub inner: Logic,
     pub planes: usize,
@@ -56,8 +59,8 @@ impl GatedKernel {
         Ok(Self { inner: Logic::new(&gated.inner)?, planes, compute_visible, compute_next })
     }
 
-    /// The number of rows to allocate for a window whose bit planes are `height` rows each. It includes the gates'
-    /// scratch space.
+    /// The number of rows to allocate for stepping a rectangle of cells that is `height` rows tall. It covers all the
+    /// bit planes, and scratch rows for the circuits' intermediate values.
     pub fn window_length(&self, height: usize) -> usize {
         (self.planes + 1) * height + self.compute_visible.spares.max(self.compute_next.spares) * BLOCK
     }
@@ -73,8 +76,9 @@ impl GatedKernel {
     }
 }
 
-/// Appends `circuit` to `gates`, reading from the wires `inputs`, and returns its output wires. In `gates`, the first
-/// `planes` wire numbers stand for the bit planes.
+/// Appends the gates of `circuit` to `gates`, with the circuit's inputs connected to the wires `inputs`, and returns
+/// the wires of its outputs. Wires below `planes` are the cells' bit planes, and each later wire is the output of one
+/// gate.
 fn append(gates: &mut Vec<Gate>, planes: usize, circuit: &Pointwise, inputs: &[usize]) -> Vec<usize> {
     let mut wires = inputs.to_vec();
     for &Gate(operator, a, b) in &circuit.gates {
@@ -85,10 +89,11 @@ fn append(gates: &mut Vec<Gate>, planes: usize, circuit: &Pointwise, inputs: &[u
 }
 
 impl Program {
-    /// Allocates storage for the gates' wires, so that plane `i` ends up holding wire `outputs[i]`.
+    /// Allocates storage for the output of each gate, so that running the gates leaves wire `outputs[i]` in bit plane
+    /// `i`.
     fn new(planes: usize, mut gates: Vec<Gate>, outputs: &[usize]) -> Self {
-        // If one plane's output is simply another plane's old value, a gate is added to copy that value. Otherwise the
-        // source plane might be overwritten before it is read.
+        // The circuit overwrites the bit planes in place. If one plane's new value is simply another plane's old value,
+        // a gate is added to copy that value, so that it is not overwritten before it is read.
         let mut outputs = outputs.to_vec();
         for (_, wire) in outputs.iter_mut().enumerate().filter(|(plane, wire)| **wire < planes && **wire != *plane) {
             gates.push(Gate(Operator::Or, *wire, *wire));

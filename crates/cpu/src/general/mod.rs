@@ -48,7 +48,8 @@ pub struct ByteWindow<'a> {
     pub width: usize,
     /// The rows that may hold live cells. All others are dead.
     pub live: Range<usize>,
-    /// Only cells within `columns` and `rows` matter. If `has_dead_edges` is set, the cells outside must stay dead.
+    /// Only the results for cells within `columns` and `rows` are wanted. If `has_dead_edges` is set, the cells outside
+    /// them are off the grid, and must stay dead.
     pub columns: Range<usize>,
     pub rows: Range<usize>,
     pub has_dead_edges: bool,
@@ -57,9 +58,9 @@ pub struct ByteWindow<'a> {
 }
 
 impl ByteWindow<'_> {
-    /// Returns the rows that the next generation can change, after `done` generations. Each generation makes `range`
-    /// more rows at the window's top and bottom invalid, since they depend on cells outside it. Those rows are left
-    /// out.
+    /// Returns the rows to step next, after `done` generations: those within the rule's `range` of a row that may hold
+    /// live cells. The top and bottom rows are left out, `range` more with each generation, because they depend on
+    /// unknown cells outside the window.
     fn next_rows(&mut self, range: usize, done: usize) -> Range<usize> {
         let (height, invalid) = (self.cells.len() / self.width, (done + 1) * range);
         if !self.live.is_empty() {

@@ -94,8 +94,8 @@ pub struct Reference {
     state: State,
     /// The previous generation, for counts and pictures of what changed.
     previous: Option<State>,
-    /// If `narrow_to` has promised that only part of the grid will be read, this holds the cells that can affect that
-    /// part.
+    /// If the caller has promised through `narrow_to` to read only part of the grid, this rectangle holds the cells
+    /// that can affect that part. Cells outside it need not be stepped.
     wanted: Option<Rect>,
 }
 
@@ -198,7 +198,8 @@ impl Cells for Reference {
     }
 }
 
-/// The reference's snapshots hold runs of 64 cells of a row, with a word for each bit of the cells' states.
+/// The reference engine's snapshot format. Each piece of a snapshot is a run of 64 cells of one row, stored as one word
+/// for each bit of the cells' states.
 const LAYOUT: Layout = Layout {
     name: "words",
     decode: |_, start, words| {

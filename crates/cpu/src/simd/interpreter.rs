@@ -6,10 +6,12 @@ use gigalife_core::rule::circuit::{Circuit, Gate, INPUTS, Operator, ROW_INPUTS};
 
 use super::{row::Row, vector::Vector};
 
-/// The rows in a block: enough to hide the branch on each gate, and few enough to keep the wires in the L1 cache.
+/// Each gate is applied to this many rows at a time. That is enough to hide the cost of dispatching on the gate's
+/// operator, and few enough to keep all the wires' values in the L1 cache.
 const BLOCK: usize = 8;
 
-/// Each input of the circuit is stored for a block's rows, plus one row above and one below.
+/// The interpreter steps `BLOCK` rows at a time. It stores each input of the circuit for this many rows, which adds the
+/// neighbouring row above and the one below.
 const INPUT_ROWS: usize = BLOCK + 2;
 
 /// One gate of the circuit. Its operands and result are offsets of blocks of rows in the scratch space.
@@ -50,8 +52,9 @@ impl Interpreter {
     #[inline(always)]
     pub fn sweep<V: Vector>(&self, rows: &mut [Row], generation: u64, scratch: &mut Vec<Row>) {
         scratch.resize(self.scratch_rows, Row::DEAD);
-        // Under an alternating B0 rule, odd generations invert the inputs and the output. Inverting three cells also
-        // inverts both bits of their sum.
+        // Under a rule with B0 and without S8, odd generations use the same circuit with its inputs and output
+        // inverted. The inputs include each row's two-bit sum of three cells. Inverting the cells turns a sum s into 3
+        // - s, which just inverts both its bits.
         let flip = V::splat(if self.alternates && generation % 2 == 1 { u64::MAX } else { 0 });
         let mut above = rows[0];
         for top in (1..rows.len() - 1).step_by(BLOCK) {

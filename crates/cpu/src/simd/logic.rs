@@ -46,7 +46,8 @@ impl Logic {
     }
 }
 
-/// Computes a row's next generation. It is a trait because a closure would not inherit the caller's instruction set.
+/// Computes a row's next generation. This is a trait with an inlined method, rather than a closure, because a closure
+/// would not be compiled with the SIMD instructions that its caller enables.
 trait RowRule {
     fn next<V: Vector>(&mut self, above: &RowSums<V>, middle: &RowSums<V>, below: &RowSums<V>) -> V;
 }
@@ -55,7 +56,8 @@ trait RowRule {
 fn sweep<V: Vector>(rows: &mut [Row], mut rule: impl RowRule) {
     let (mut first, mut second) = (V::row_sums(&rows[0]), V::row_sums(&rows[1]));
     let mut rest = &mut rows[1..];
-    // The loop is unrolled by three rows, so that the rows' sums stay in their registers.
+    // Each row's sums are used three times, as the row below, the middle row and the row above. Unrolling the loop by
+    // three rows lets them stay in the same registers throughout.
     while let Some(rows) = rest.first_chunk_mut::<4>() {
         let third = V::row_sums(&rows[1]);
         rows[0] = rule.next(&first, &second, &third).store();
@@ -94,8 +96,8 @@ impl RowRule for Seeds {
     }
 }
 
-/// A coefficient of a rule's [`Polynomial`], which may depend on whether the centre cell is alive. It indexes
-/// [`CountRule::values`].
+/// One coefficient of the [`Polynomial`] that expresses a B/S rule in the bits of the neighbour count. A coefficient is
+/// 0, 1, the centre cell or its inverse, and its discriminant is an index into [`CountRule::values`].
 #[derive(Clone, Copy)]
 enum Coefficient {
     Never,
@@ -104,8 +106,9 @@ enum Coefficient {
     IfDead,
 }
 
-/// A B/S rule as a polynomial over GF(2) in the bits of the 3×3 count. Term `i` multiplies the count bits that are set
-/// in `i`. Ten terms are enough, since the count is at most 9.
+/// A B/S rule as a polynomial over GF(2) in the four bits of the 3×3 count of live cells, which is an XOR of ANDs.
+/// Entry `i` is the coefficient of the AND of the count bits that are set in `i`. Ten entries are enough, since the
+/// count is at most 9.
 #[derive(Clone, Copy)]
 pub struct Polynomial([Coefficient; 10]);
 
@@ -125,13 +128,15 @@ impl Polynomial {
 
 struct CountRule<'a> {
     polynomial: Polynomial,
-    /// The value of each coefficient for the current row. Loading one is cheaper than computing it from masks.
+    /// The four values that a coefficient of the rule's polynomial can have for the current row: all zeros, all ones,
+    /// the row's cells, and their inverse. Loading one by index is cheaper than computing it from masks.
     values: &'a mut [Row; 4],
 }
 
 impl CountRule<'_> {
-    /// Evaluates terms `term` and `term + 1` of the polynomial, without the higher bits of the count that multiply
-    /// both. `term` is even, and `one` is the count's lowest bit.
+    /// The rule is a polynomial over GF(2) in the bits of the neighbour count. This returns
+    /// `c[term] ^ (one & c[term + 1])`, where `c` holds the coefficients, `term` is even, and `one` is the count's
+    /// lowest bit. The caller multiplies the result by the count's higher bits.
     #[inline(always)]
     fn pair<V: Vector>(&self, term: usize, one: V) -> V {
         let (even, odd) = (self.polynomial.0[term] as usize, self.polynomial.0[term + 1] as usize);

@@ -7,15 +7,16 @@ use gigalife_core::cells::{LOWEST_BITS, low_bits};
 use wide::{u8x16, u64x2};
 
 /// The number of cells at each end of a row that are copies from the neighbouring tiles. Each generation invalidates
-/// one more of them, so this is also the most generations in one pass over a tile. It is a multiple of 6, so that the
-/// common oscillators of periods 2 and 3 look unchanged after a pass, and can be skipped.
+/// one more of them, so a tile advances at most this many generations before they are copied again. It is a multiple of
+/// 6, so that the common oscillators of periods 2 and 3 then look unchanged, and can be skipped.
 pub const HALO: i64 = 24;
 
 /// The width of a tile without its halo.
 pub const TILE_WIDTH: i64 = 512 - 2 * HALO;
 
-/// Maps each SIMD lane to the word of a [`Row`] that it holds. The even words fill the first four lanes, and the odd
-/// words the last four. So the cells to the east of the first half are exactly the second half, with no shuffle.
+/// Maps each SIMD lane to the word of a [`Row`] that it holds. Word `w` has every eighth cell, starting from cell `w`,
+/// so the eastern neighbours of an even word's cells are the next odd word. Putting the even words in the first four
+/// lanes, and the odd words in the last four, lines those neighbours up with no shuffle.
 const WORD_IN_LANE: [usize; 8] = [0, 2, 4, 6, 1, 3, 5, 7];
 const LANE_OF_WORD: [usize; 8] = [0, 4, 1, 5, 2, 6, 3, 7];
 
@@ -117,7 +118,8 @@ impl Row {
         (last >= 0).then_some(first..last + 1)
     }
 
-    /// Moves every cell `distance` to the right. Cells that leave one end come back scrambled.
+    /// Moves every cell `distance` to the right. Cells that leave one end reappear at the other, and the caller must
+    /// mask them off if they are not wanted.
     #[inline(always)]
     pub fn moved(&self, distance: i64) -> Self {
         let mut moved = Self::DEAD;
@@ -147,8 +149,9 @@ fn transposed_bits(words: [u64; 8]) -> [u64; 8] {
     bytemuck::cast(pairs)
 }
 
-/// Transposes eight words as a matrix of 8×8 bytes. Interleaving the two halves rotates a byte's 6-bit index by one
-/// bit, so three rounds swap its row and its column.
+/// Transposes eight words as a matrix of 8×8 bytes. A byte's index has three bits for its row and three for its column.
+/// Interleaving the first 32 bytes with the last 32 rotates that index by one bit, so three rounds swap the row and the
+/// column.
 #[inline(always)]
 fn transposed_bytes(words: [u64; 8]) -> [u64; 8] {
     let mut pairs: [u8x16; 4] = bytemuck::cast(words.map(u64::to_le));

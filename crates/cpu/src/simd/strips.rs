@@ -1,11 +1,12 @@
-//! Steps a square of 64×64 cells with the tiled engine's circuits, as eight strips of eight rows side by side.
+//! Steps a square of 64×64 cells with SIMD. The square is cut into eight strips of eight rows, and each SIMD lane steps
+//! one strip.
 
 use std::ops::{BitAnd, BitOr, BitXor, Not, Range};
 
 use crate::simd::{Logic, Row, RowSums, Vector};
 
-/// The number of vectors that hold 64×64 cells. Each word of a vector is a row of 64 cells from one of eight strips.
-/// The first and last vectors hold the rows just above and below each strip.
+/// The number of SIMD vectors that hold 64×64 cells for stepping. The square is cut into eight strips of eight rows,
+/// and each vector holds one row of every strip. Two more vectors hold the rows just above and just below each strip.
 pub const HEIGHT: usize = 10;
 
 /// Steps 64×64 cells. Cells outside are unknown, so each generation makes one more cell invalid at every edge.
@@ -29,8 +30,9 @@ pub fn step_strips<V: Vector>(logic: &Logic, rows: &mut [Row; HEIGHT], generatio
     }
 }
 
-/// Steps the given strips of eight rows under Life. The compiler drops the work on the other strips, which matters
-/// because the neighbour sums of all eight strips would not fit in AVX2's registers.
+/// Steps part of a 64×64 square by one generation of Life. Each SIMD lane holds a strip of eight rows, and only the
+/// lanes in `strips` are stored, so the compiler drops the work on the others. That matters under AVX2, whose registers
+/// cannot hold the neighbour sums of all eight lanes.
 #[inline(always)]
 fn life_in_strips<V: Vector>(rows: &mut [Row; HEIGHT], strips: Range<usize>) {
     let (mut above, mut middle) = (Strips::<V>::row_sums(&rows[0]), Strips::row_sums(&rows[1]));
@@ -42,15 +44,17 @@ fn life_in_strips<V: Vector>(rows: &mut [Row; HEIGHT], strips: Range<usize>) {
     }
 }
 
-/// Copies in the rows just above and below each strip. They are stored as whole vectors, since a load that spans
-/// several recent stores stalls until those reach the cache.
+/// Each SIMD lane holds a strip of eight rows. This copies into each lane the row just above its strip and the row just
+/// below, from the adjacent lanes. Whole vectors are stored, since a load that spans several recent smaller stores
+/// stalls until those reach the cache.
 #[inline(always)]
 fn join_strips<V: Vector>(rows: &mut [Row; HEIGHT]) {
     rows[0] = V::load(&rows[8]).lanes_up().store();
     rows[9] = V::load(&rows[1]).lanes_down().store();
 }
 
-/// A vector in which every word is a row of its own, with its cells in order.
+/// A SIMD vector in which each 64-bit word is a separate row of 64 consecutive cells. In a plain [`Row`], by contrast,
+/// the eight words interleave the cells of one long row.
 #[derive(Clone, Copy)]
 struct Strips<V>(V);
 

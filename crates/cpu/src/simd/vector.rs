@@ -37,8 +37,8 @@ pub trait Vector:
     /// Moves each word to the previous lane. The last lane's value is arbitrary.
     fn lanes_down(self) -> Self;
 
-    /// A full adder, which returns the ones and twos bits. When it slides over consecutive rows, one call's `b ^ c` is
-    /// the next call's `a ^ b`, so the compiler can compute that term once.
+    /// A full adder, which returns the bits worth 1 and 2 of `a + b + c`. It is called on rows (0, 1, 2), then (1, 2,
+    /// 3), and so on. One call's `b ^ c` is thus the next call's `a ^ b`, so the compiler can compute that term once.
     #[inline(always)]
     fn sum(a: Self, b: Self, c: Self) -> (Self, Self) {
         let ones = (a ^ b) ^ c;
@@ -52,8 +52,9 @@ pub trait Vector:
         RowSums { west, centre, east, ones, twos }
     }
 
-    /// Computes Life in twelve gates, the fewest that a random search found. Two more gates in the code cost nothing:
-    /// `lower` is the next row's `upper`, and `below.ones ^ below.twos` was already computed while summing `below`.
+    /// Computes Life in twelve gates, the fewest that a random search found. The code has fourteen, but the compiler
+    /// shares two with other work: `lower` is the next row's `upper`, and `below.ones ^ below.twos` was already
+    /// computed while summing the row below.
     #[inline(always)]
     fn life(above: &RowSums<Self>, middle: &RowSums<Self>, below: &RowSums<Self>) -> Self {
         let (upper, lower) = (above.ones ^ middle.ones, middle.ones ^ below.ones);
@@ -150,7 +151,7 @@ impl Vector for Baseline {
     }
 }
 
-/// Joins the high word of `left` with the low word of `right`.
+/// Returns a vector of the second 64-bit word of `left`, followed by the first word of `right`.
 #[inline(always)]
 fn across(left: u64x2, right: u64x2) -> u64x2 {
     u64x2::from_array([left.to_array()[1], right.to_array()[0]])

@@ -26,7 +26,8 @@ pub fn with_avx512<T: SimdTask>(task: T) -> T::Output {
 
 macro_rules! enabled {
     ($intrinsics:expr) => {
-        // SAFETY: the instructions are present, as the module's comment explains, and touch no memory.
+        // SAFETY: this macro is used only in code that runs inside `with_avx2` or `with_avx512`, which enable the
+        // instructions that it needs. Those instructions touch no memory.
         unsafe { $intrinsics }
     };
 }
@@ -88,14 +89,16 @@ impl Vector for Avx2 {
         Self([enabled!(_mm256_blend_epi32::<0xc0>(low, high)), high])
     }
 
-    /// Rotates the words with unaligned loads, since AMD's permutes are slow enough to stall the stepping loop.
+    /// Returns the western and eastern neighbours of a row's cells, which needs the row's words moved by one SIMD lane.
+    /// Unaligned loads do that, since AMD's permute instructions are slow enough to stall the stepping loop.
     #[inline(always)]
     fn side_neighbours(row: &Row) -> (Self, Self) {
         let ([even, odd], words) = (Self::load(row).0, &row.0);
         let from = |lane: usize| bytemuck::pod_read_unaligned(bytemuck::cast_slice(&words[lane..lane + 4]));
         let (last, first) = (Self::splat(words[7]).0[0], Self::splat(words[0]).0[0]);
         let west = enabled!(_mm256_blend_epi32::<0x03>(from(3), _mm256_slli_epi64::<1>(last)));
-        // The shift comes after the blend, or else the compiler moves the word through a scalar register.
+        // The word that wraps around to the last lane must be shifted by one bit. It is blended into the vector first
+        // and shifted afterwards, because in the other order the compiler moves it through a scalar register.
         let east =
             enabled!(_mm256_srlv_epi64(_mm256_blend_epi32::<0xc0>(from(1), first), _mm256_setr_epi64x(0, 0, 0, 1)));
         (Self([west, even]), Self([odd, east]))

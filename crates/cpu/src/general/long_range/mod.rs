@@ -1,6 +1,6 @@
-//! Steps Larger than Life and HROT rules. A square or diamond neighbourhood costs the same at any range, and other
-//! shapes cost a term for each horizontal run of neighbours. Each cell is a byte. A tile has a border of 24 cells from
-//! its neighbours, so it advances up to 24 ÷ range generations at a time.
+//! Steps Larger than Life and HROT rules, with a byte for each cell. Counting a square or diamond neighbourhood takes
+//! the same time at any range, while other shapes take time for each horizontal run of neighbours. A tile comes with a
+//! halo of 24 cells, so it advances up to 24 ÷ range generations at a time.
 
 mod count;
 mod runs;
@@ -14,10 +14,11 @@ use runs::Runs;
 
 use super::{Aligned, ByteWindow};
 
-/// This many rows are counted at a time, as one long row. That makes long loops, and still fits in the cache.
+/// Neighbours are counted for this many rows at a time, treated as one long row. The loops are then long enough to
+/// vectorise well, and their data still fits in the CPU cache.
 const CHUNK_ROWS: usize = 8;
 
-/// The rule is applied to this many cells at once, in registers.
+/// The birth and survival conditions are tested for this many cells at once, in SIMD registers.
 const BLOCK: usize = 64;
 
 pub struct LongRangeKernel {
@@ -33,17 +34,18 @@ pub struct LongRangeKernel {
 pub struct Scratch {
     square: square::Scratch,
     runs: runs::Scratch,
-    /// The partial sums of the neighbour counts. The `square` and `runs` methods share this one buffer, because the
-    /// compiler then keeps the counts in registers.
+    /// The partial sums that add up to the neighbour counts. The code for square neighbourhoods and the code for other
+    /// shapes both write to this one buffer, because the compiler then keeps the final counts in registers.
     terms: Aligned,
 }
 
-/// Locates the partial sums (terms) that add up to each cell's neighbour count. The count is meaningless for a cell
-/// that is closer to the window's left or right side than the rule's range.
+/// Says where, in a buffer of partial sums, to find those that add up to each cell's neighbour count. The count is
+/// meaningless for a cell whose neighbourhood extends past the left or right side of the cells being stepped.
 struct Terms {
-    /// The index of the first cell's first term. Each later cell's terms start one index further on.
+    /// The index, in the buffer of partial sums, of the first sum for the first cell. The sums for each later cell
+    /// start one index further on.
     start: usize,
-    /// How many consecutive terms add up to one cell's count.
+    /// How many consecutive partial sums must be added to get one cell's neighbour count.
     per_count: usize,
 }
 
@@ -156,8 +158,8 @@ impl LongRangeKernel {
     }
 }
 
-/// Whether a block has no live cells and no live neighbours. Only the first and last [`BLOCK`] of the partial sums in
-/// `terms` are read, so `terms` must be shorter than two blocks.
+/// Whether a block of cells is all dead and has no live neighbours. `terms` holds the partial sums of the block's
+/// neighbour counts. Only its first and last [`BLOCK`] entries are read, so it must be shorter than twice that.
 #[inline(always)]
 fn is_empty<T: Count>(cells: &[u8; BLOCK], terms: &[T]) -> bool {
     let (first, last, mut any) = (&terms[..BLOCK], &terms[terms.len() - BLOCK..], T::default());

@@ -1,7 +1,8 @@
 //! Counts neighbours over any shape of neighbourhood, by splitting the shape into horizontal runs.
 //!
-//! Given prefix sums along each row, a run's count is the difference of two of them. The ends of a diamond's runs lie
-//! on four straight lines, so for a diamond the prefix sums are summed again along the diagonals, and eight lookups do.
+//! Given prefix sums along each row, the count of one run is the difference of two sums. A diamond has a shortcut,
+//! because the ends of its runs lie on four diagonal lines. Its prefix sums are summed again along the diagonals, so
+//! that each line takes two lookups, and the whole diamond eight.
 
 use std::ops::Range;
 
@@ -23,14 +24,17 @@ struct Term {
 
 /// Counts neighbours from tables of prefix sums. A table has an extra row of zeros on top, and an extra column.
 pub struct Runs {
-    /// For each table, the x step per row of the diagonals that it sums along, or `None` if it sums only along rows.
+    /// Each table holds prefix sums along rows, which for a diamond neighbourhood are summed again along diagonals.
+    /// This gives each table's diagonal direction as the change in x per row, or `None` if the table is not summed
+    /// again.
     slants: Vec<Option<i64>>,
     terms: Vec<Term>,
 }
 
 #[derive(Default)]
 pub struct Scratch {
-    /// A row's prefix sums: `within` restarts every eight cells, and `before` runs over the whole row.
+    /// Two buffers for the prefix sums of one row's live cells. The sums in `within` restart every eight cells, and are
+    /// used to compute those in `before`, which run along the whole row.
     within: Aligned,
     before: Aligned,
     tables: [Aligned; 2],
@@ -81,8 +85,9 @@ impl Runs {
                     row.copy_from_slice(before);
                     continue;
                 };
-                // The sum along a diagonal that enters from the window's side starts from whatever the buffer held.
-                // That is harmless, since a count uses only differences between two sums on the same diagonal.
+                // Each entry adds the entry diagonally above it. Where a diagonal enters from the side of the table, it
+                // starts from a stale value in the buffer. That is harmless, since a neighbour count uses only the
+                // difference between two entries on the same diagonal.
                 let first = usize::from(slant > 0);
                 let above = &earlier[(y * stride + first).wrapping_add_signed(-slant as isize)..];
                 for (sum, (&own, &above)) in row[first..=width].iter_mut().zip(before[first..].iter().zip(above)) {

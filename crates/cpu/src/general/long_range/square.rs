@@ -9,7 +9,8 @@ use crate::general::Aligned;
 /// differences of prefix sums.
 const MAX_DIRECT_SUM_SIDE: usize = 15;
 
-/// Prefix sums are computed in this many SIMD lanes at once, each lane advancing by this many columns.
+/// The number of prefix sums that one SIMD addition computes. Each is the prefix sum this many columns earlier, plus
+/// the total of the columns in between.
 const LANES: usize = 16;
 
 #[derive(Default)]
@@ -19,8 +20,9 @@ pub struct Scratch {
     seen: Aligned,
     /// The number of live cells in each column of the sliding square.
     columns: Aligned,
-    /// The column sums of a chunk of rows are treated as one long row. Each entry of `fours` adds up four adjacent
-    /// column sums, and `running` holds their prefix sums.
+    /// Scratch buffers for adding up, along a row, the live cells in each column of the square neighbourhood. Each
+    /// entry of `fours` is the total of four adjacent columns, and `running` holds the prefix sums over all the
+    /// columns.
     fours: Aligned,
     running: Aligned,
 }
@@ -40,7 +42,7 @@ pub fn begin<T: Count>(cells: &[u8], width: usize, range: usize, scratch: &mut S
     }
 }
 
-/// Computes the partial sums for one chunk of rows. Chunks must come in order from the top.
+/// Computes the partial sums of the neighbour counts for the next few rows. Rows must be counted in order from the top.
 #[inline(always)]
 pub fn count<T: Count>(
     cells: &[u8],
@@ -62,7 +64,8 @@ pub fn count<T: Count>(
     if side <= MAX_DIRECT_SUM_SIDE {
         return Terms { start: start - range, per_count: side };
     }
-    // The prefix sum in SIMD lane `i` leaves out the first `i` terms. Those must be zero for the lanes to agree.
+    // The prefix sums are computed in `LANES` interleaved sequences, and sequence `i` leaves out the first `i` values
+    // of `terms`. Zeroing those values makes all the sequences true prefix sums.
     terms[..LANES].fill(T::default());
     let (fours, running) = (scratch.fours.first::<T>(end + BLOCK), scratch.running.first::<T>(end));
     for (sum, &[a, b, c, d]) in fours.iter_mut().zip(terms.array_windows()) {
@@ -76,7 +79,8 @@ pub fn count<T: Count>(
     Terms { start: 0, per_count: 1 }
 }
 
-/// Slides the column sums down by a row. The entering row replaces the leaving one in the ring buffer.
+/// Moves the square neighbourhood down by one row, and updates the number of live cells in each of its columns. The row
+/// that enters replaces the row that leaves in the ring buffer.
 #[inline(always)]
 fn move_down<T: Count>(entering: &[u8], seen: &mut [u8], columns: &mut [T], sums: &mut [T]) {
     let cells = entering.as_chunks::<BLOCK>().0.iter().zip(seen.as_chunks_mut::<BLOCK>().0);
@@ -91,11 +95,12 @@ fn move_down<T: Count>(entering: &[u8], seen: &mut [u8], columns: &mut [T], sums
     }
 }
 
-/// Computes the prefix sums of the column sums, given in `fours` as sums of four. `running[i]` becomes the total of the
-/// first `i + LANES` columns.
+/// Computes the prefix sums of a row of values, given `fours`, in which each entry is the total of four adjacent
+/// values. `running[i]` becomes the total of the first `i + LANES` values.
 #[inline(always)]
 fn prefix_sums<T: Count>(fours: &[T], running: &mut [T]) {
-    // These are two loops because the compiler, given one, shares loads between lanes and fills it with shuffles.
+    // The first loop totals each 16 adjacent values, and the second accumulates those totals. If the two are merged,
+    // the compiler shares loads between SIMD lanes, at the price of many slow shuffles.
     for (sum, window) in running.iter_mut().zip(fours.array_windows::<13>()) {
         *sum = window[0].plus(window[4]).plus(window[8].plus(window[12]));
     }
