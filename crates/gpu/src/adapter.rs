@@ -20,15 +20,16 @@ pub struct Adapter {
 pub fn instance(descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
     super::fork::note_loading_drivers();
     let mut descriptor = descriptor.with_env();
-    // Validating indirect dispatches adds a pass to each, and our kernels never exceed the dispatch limit.
+    // wgpu would run an extra compute pass to validate each indirect dispatch. That is not needed, since our kernels
+    // never ask for more workgroups than the limit.
     descriptor.flags.remove(wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL);
     // wgpu's `memory_budget_thresholds` must stay off. On a card without resizable BAR they refuse uploads once a heap
     // of 256 MiB is full, and that loses the device. Grids are checked against `Gpu::free_memory` instead.
     wgpu::Instance::new(descriptor)
 }
 
-/// The names of the GPU adapters that `Builder::adapter` chooses from, the best first. An adapter's number is
-/// its index here. Cards that `CUDA_VISIBLE_DEVICES`, its like or Slurm keep from this process are left out.
+/// The names of the GPU adapters that `Builder::adapter` chooses from, the best first. An adapter's number is its index
+/// here. Cards that Slurm, `CUDA_VISIBLE_DEVICES` or a similar variable hides from this process are left out.
 #[cfg(not(target_family = "wasm"))]
 pub fn adapters() -> Vec<String> {
     crate::block_on(Adapter::all()).iter().map(Adapter::name).collect()
@@ -85,7 +86,8 @@ impl Adapter {
     fn identity(&self) -> Identity {
         let address = self.address().unwrap_or_default().to_owned();
         let uuid = match vulkan::facts(&self.handle) {
-            // ROCm knows a card by the serial number that Linux reports, and not by Vulkan's UUID.
+            // `ROCR_VISIBLE_DEVICES` names an AMD card by the serial number that Linux reports, and not by Vulkan's
+            // UUID.
             Some(_) if self.info.vendor == AMD => {
                 std::fs::read_to_string(format!("/sys/bus/pci/devices/{address}/unique_id")).unwrap_or_default()
             }
@@ -169,12 +171,13 @@ impl Adapter {
     }
 }
 
-/// One or two digits are an adapter's number. More are part of a name, such as 4090.
+/// Reads the user's choice of adapter as its index, if it is one or two digits. More digits are part of a name, as in
+/// 4090.
 fn as_number(wanted: &str) -> Option<usize> {
     wanted.parse().ok().filter(|_| wanted.len() <= 2)
 }
 
-/// `wanted` must be in lower case.
+/// Whether an adapter matches the user's choice `wanted`, which is an index or a lower-case part of a name.
 fn is_wanted(wanted: &str, number: usize, name: &str) -> bool {
     as_number(wanted).map_or_else(|| name.to_lowercase().contains(wanted), |wanted| wanted == number)
 }

@@ -1,7 +1,9 @@
-//! Measures how long a device is busy, by timestamp queries, so that a slow kernel can be told from a starved one.
+//! Measures how long a device is busy, by timestamp queries, so that a slow kernel can be told from a device that is
+//! idle, waiting for the host to send it work.
 //!
-//! A submission is timed from the start of its first compute pass to the end of its last. Passes are used because
-//! Apple's GPUs can write timestamps nowhere else. Nothing is queried unless a benchmark asks for it.
+//! A submission is timed from the start of its first compute pass to the end of its last. Timestamps are attached to
+//! compute passes because Apple's GPUs can write timestamps nowhere else. Nothing is queried unless a benchmark asks
+//! for it.
 
 use std::{sync::Arc, time::Duration};
 
@@ -16,7 +18,8 @@ const SET_SIZE: u32 = wgpu::QUERY_SET_MAX_QUERIES;
 pub struct Timestamps {
     sets: Vec<wgpu::QuerySet>,
     count: u32,
-    /// Whether the last two timestamps belong to a submission that is still being recorded.
+    /// Whether the newest pair of timestamps (start and end) is for a submission whose commands are still being
+    /// recorded.
     pub is_recording: bool,
 }
 
@@ -38,7 +41,8 @@ impl Gpu {
             }
             timestamps.count += 2 * u32::from(is_first);
             let start = (timestamps.count - 2) % SET_SIZE;
-            // Each pass of a submission writes its end over that of the pass before.
+            // Every compute pass of a submission writes its end time to the same slot, so the last one's is what
+            // remains.
             wgpu::ComputePassTimestampWrites {
                 query_set: &timestamps.sets[timestamps.sets.len() - 1],
                 beginning_of_pass_write_index: is_first.then_some(start),
@@ -67,11 +71,12 @@ impl Gpu {
     }
 }
 
-/// Adds up the time that pairs of a start and an end cover. A submission may start before the last one has ended.
+/// Returns the length of the union of time intervals, given as pairs of a start and an end. Intervals may overlap,
+/// since a submission may start before the previous one has ended.
 fn covered(ticks: &[u64]) -> Option<u64> {
     let (mut total, mut last_end) = (0, 0);
     for &[start, end] in ticks.as_chunks().0 {
-        // Some drivers give zeros, and a counter that wraps gives an end before its start.
+        // Such timestamps are useless: some drivers give zeros, and a counter that wraps gives an end before its start.
         if start == 0 || end < start {
             return None;
         }

@@ -1,4 +1,5 @@
-//! Refuses the GPU after a fork. The child has the drivers' state but not their threads, so any call may hang.
+//! Refuses to use the GPU in a forked child. The child has the drivers' state but not their threads, so any call may
+//! hang.
 
 use std::sync::OnceLock;
 

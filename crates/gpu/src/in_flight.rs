@@ -20,7 +20,7 @@ pub const FLIGHT_TIME: Duration = SUBMISSION_TIME.saturating_mul(DEPTH as u32);
 /// The queued submissions of one task, each with a `T` that says what it is for.
 pub struct InFlight<T> {
     queued: VecDeque<(Submission, T)>,
-    /// When the device began the work that has not yet been seen to finish.
+    /// When the device began the queued submissions whose end the host has not yet seen.
     busy_since: Instant,
 }
 

@@ -1,4 +1,5 @@
-//! Keeps what the driver compiled in the user's cache folder, so that a later run starts sooner. Only Vulkan allows it.
+//! Keeps the kernels that the driver compiled in the user's cache folder, so that a later run starts sooner. Only
+//! Vulkan allows this.
 //!
 //! Each kernel has a file of its own. A run then reads only what it needs, and processes that run at the same time do
 //! not overwrite each other's kernels. A file that cannot be read or written costs nothing but compiling again.
@@ -19,7 +20,8 @@ use rustc_hash::FxBuildHasher;
 
 use crate::Gpu;
 
-/// The most files that are kept. A sweep over many rules would otherwise fill the disk, so the oldest are removed.
+/// The most files that are kept. Each rule has its own kernels, so trying many rules would otherwise fill the disk, so
+/// the oldest are removed.
 const MOST_FILES: usize = 256;
 
 /// A file larger than this is not read, since no kernel compiles to so much.
@@ -27,7 +29,7 @@ const LARGEST_FILE: u64 = 64 << 20;
 
 const EXTENSION: &str = "pipeline";
 
-/// The folder for what this program can work out again, if the user has one.
+/// The user's cache folder for this program, if there is one. It holds only data that can be computed again.
 pub fn cache_folder() -> Option<PathBuf> {
     Some(dirs::cache_dir()?.join("gigalife"))
 }
@@ -53,8 +55,9 @@ impl KeptKernel {
         let loaded = read_intact(&file);
         let create = |data: Option<&[u8]>| {
             let descriptor = wgpu::PipelineCacheDescriptor { label: None, data, fallback: false };
-            // SAFETY: the data must have come from `get_data`. `save` writes nothing else, the checksum shows that it
-            // has not been damaged since, and wgpu refuses data from another card, driver or release.
+            // SAFETY: the data must have come from wgpu's `get_data`. Our `save` writes nothing else to the file, the
+            // checksum shows that it has not been damaged since, and wgpu refuses data from another card, driver or
+            // release.
             gpu.allocate("a cache of kernels", |device| unsafe { device.create_pipeline_cache(&descriptor) }).ok()
         };
         Some(Self { cache: create(loaded.as_deref()).or_else(|| create(None))?, file, loaded })
@@ -72,7 +75,8 @@ impl KeptKernel {
     }
 }
 
-/// Neither wgpu nor every driver checks the data for damage, which could crash the driver or change a kernel.
+/// The checksum of a cached kernel. wgpu and some drivers do not check the cached data, and damage to it could crash
+/// the driver or change the kernel.
 fn checksum(data: &[u8]) -> [u8; 4] {
     crc32fast::hash(data).to_le_bytes()
 }

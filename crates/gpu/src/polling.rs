@@ -16,7 +16,7 @@ use std::{
 
 use crate::Gpu;
 
-/// A request to poll a device until a submission has finished, or all of them if none is named.
+/// A request to poll a device until one submission has finished, or until all have if none is named.
 struct Request {
     gpu: Weak<Gpu>,
     submission: Option<wgpu::SubmissionIndex>,
@@ -25,7 +25,8 @@ struct Request {
 impl Request {
     fn serve(self) {
         if let Some(gpu) = self.gpu.upgrade() {
-            // An error is recorded as the device's fault, which wakes the waiting futures and fails them.
+            // An error from polling is not lost: it is recorded as the device's fault, which wakes the waiting futures
+            // and fails them.
             let _ = gpu.poll_as(wgpu::PollType::Wait { submission_index: self.submission, timeout: None });
         }
     }

@@ -13,8 +13,8 @@ use crate::{Gpu, KeptKernel, cache_folder};
 /// The most compiled kernels that a device keeps for later universes.
 const CACHED_PIPELINES: usize = 64;
 
-/// Takes the result of a future without waiting. The future may await only wgpu's error scopes, which outside a browser
-/// are ready as soon as they are popped.
+/// Takes the result of a future without waiting, and panics if it is not ready. It is for futures that await only
+/// wgpu's error scopes, which outside a browser are ready as soon as they are popped.
 fn at_once<T>(future: impl Future<Output = T>) -> T {
     match pin!(future).poll(&mut Context::from_waker(Waker::noop())) {
         Poll::Ready(result) => result,
@@ -56,8 +56,9 @@ impl Gpu {
         at_once(self.catch_refusal(what, || Ok(create(&self.device))))
     }
 
-    /// Makes wgpu calls that fail only on a failed device, and records an error in them as a fault. A lent device
-    /// would otherwise give the error to its owner's callback, which panics by default. A browser only logs it.
+    /// Makes wgpu calls that fail only on a failed device, and records any error as a fault of the device. This matters
+    /// on a device that the calling program owns, where the error would otherwise go to that program's error handler,
+    /// which panics by default. A browser only logs such errors, and needs no guard.
     pub fn guarded<T>(&self, calls: impl FnOnce() -> T) -> T {
         if !self.is_lent() || cfg!(target_family = "wasm") {
             return calls();
@@ -111,7 +112,8 @@ impl Gpu {
         unsafe { self.device.create_shader_module_trusted(descriptor, checks) }
     }
 
-    /// Compiles a kernel, or takes it from the cache. The source is the key, so it must always have the same layouts.
+    /// Compiles a kernel, or takes it from the cache. The cache is keyed by the source alone, so a given source must
+    /// always come with the same bind group layouts.
     pub fn pipeline(
         &self,
         label: &str,
@@ -122,7 +124,7 @@ impl Gpu {
         if let Some(pipeline) = self.pipelines.lock().get(&source) {
             return Ok(pipeline.clone());
         }
-        // Software drivers give back nothing that is worth keeping.
+        // Kernels are cached on disk only for real cards, since a software driver's cache holds nothing worth keeping.
         let folder = cache_folder().filter(|_| !self.adapter.is_software());
         let kept = folder.and_then(|folder| KeptKernel::open(self, &folder.join("pipelines"), &source));
         let pipeline = self.allocate(label, |device| {

@@ -7,7 +7,7 @@ use parking_lot::{Mutex, MutexGuard};
 
 use super::{Adapter, Gpu, require_own_drivers};
 
-/// The open devices, each with the adapter name that was asked for. Several names may lead to one device.
+/// The open devices, each with the text by which a caller chose its adapter. Several texts may lead to one device.
 type Devices = Vec<(Option<String>, Arc<Gpu>)>;
 
 #[derive(Default)]

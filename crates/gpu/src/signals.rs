@@ -17,7 +17,8 @@ pub struct Signals {
 }
 
 impl Signals {
-    /// Why the device has failed, if it has. A loss outranks other faults, since it may have caused them.
+    /// Why the device has failed, if it has. A lost device is reported before any other error, which it may have
+    /// caused.
     pub fn failure(&self) -> Option<&str> {
         self.loss.get().or(self.fault.get()).map(String::as_str)
     }

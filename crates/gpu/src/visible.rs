@@ -15,7 +15,7 @@ const HIP: &str = "HIP_VISIBLE_DEVICES";
 const ORDINAL: &str = "GPU_DEVICE_ORDINAL";
 const LEVEL_ZERO: &str = "ZE_AFFINITY_MASK";
 
-/// What tells an adapter's card from the others.
+/// The facts that identify the physical card behind a wgpu adapter.
 #[derive(Clone, Debug)]
 pub struct Identity {
     /// The card's maker, as a PCI vendor, or `None` for a software adapter.
@@ -30,7 +30,8 @@ pub struct Identity {
     pub memory: u64,
 }
 
-/// A card is the indices of its adapters under one API. It has several if several drivers serve it.
+/// One physical card, as the indices of its wgpu adapters under one graphics API. It has several adapters if several
+/// drivers serve it.
 type Card = Vec<usize>;
 
 /// Looks up an environment variable.
@@ -40,14 +41,15 @@ pub fn from_environment(name: &str) -> Option<String> {
     std::env::var_os(name).map(|value| value.to_string_lossy().into_owned())
 }
 
-/// Says which variables are limiting the cards, if any are set.
+/// Describes, for an error message, the environment variables that restrict this process's cards, if any are set.
 pub fn limits_on_cards() -> Option<String> {
     let names = [CUDA, ROCR, HIP, ORDINAL, LEVEL_ZERO].into_iter().chain(SLURM);
     let set: Vec<String> = names.filter_map(|name| Some(format!("{name}='{}'", from_environment(name)?))).collect();
     (!set.is_empty()).then(|| format!("cards are limited by {}", set.join(" and ")))
 }
 
-/// Returns the indices of the adapters that may be used. Those that a variable names are in its order.
+/// Returns the indices of the adapters that this process may use. Cards that are listed in a variable such as
+/// `CUDA_VISIBLE_DEVICES` come in the order of that list.
 pub fn visible(adapters: &[Identity], variables: Variables) -> Vec<usize> {
     let kind = |index: usize| (adapters[index].vendor, adapters[index].backend);
     let of_kind = |wanted| (0..adapters.len()).filter(|&index| kind(index) == wanted).collect::<Vec<_>>();
@@ -58,19 +60,22 @@ pub fn visible(adapters: &[Identity], variables: Variables) -> Vec<usize> {
         if backend == wgpu::Backend::Vulkan || on_vulkan.is_empty() {
             kept.extend(given(adapters, own, variables));
         } else if given(adapters, on_vulkan.clone(), variables).len() == on_vulkan.len() {
-            // Only Vulkan says which card an adapter is. If it has one to hide, another API's adapter may be that card.
+            // Only Vulkan says which physical card an adapter is. So another API's adapters are kept only if none of
+            // this maker's cards is hidden, since any of them might be the hidden card.
             kept.extend(own);
         }
     }
     kept
 }
 
-/// Applies the variables to the adapters of one maker under one API.
+/// Returns those of the adapters `own` that variables such as `CUDA_VISIBLE_DEVICES` allow. All of `own` must have the
+/// same maker and graphics API.
 fn given(adapters: &[Identity], mut own: Vec<usize>, variables: Variables) -> Vec<usize> {
     let Some(vendor) = own.first().and_then(|&first| adapters[first].vendor) else { return own };
     let (lists, of_job) = (lists_for(vendor, adapters, variables), SLURM.into_iter().find_map(variables));
     if lists.is_empty() && of_job.is_none() {
-        // The driver's order stands, since it puts first the card that the user or the desktop prefers.
+        // With no restriction, the driver's order is kept, since it starts with the card that the user or desktop
+        // prefers.
         return own;
     }
     own.sort_by_key(|&index| (!adapters[index].is_discrete, &adapters[index].address));
@@ -79,8 +84,9 @@ fn given(adapters: &[Identity], mut own: Vec<usize>, variables: Variables) -> Ve
     };
     let all: Vec<Card> = own.chunk_by(is_same_card).map(<[usize]>::to_vec).collect();
 
-    // Slurm's own variables number all the cards of the machine. If a control group confines the job, the driver lists
-    // only the job's cards, and the makers' variables number those from 0.
+    // Slurm's own variables number all the cards of the machine. But if a cgroup confines the job, the driver lists
+    // only the job's cards, and variables such as `CUDA_VISIBLE_DEVICES` number those from 0. So Slurm's list is
+    // applied only if the driver shows more cards than it names.
     let unconfined = of_job.as_deref().filter(|list| numbers_in(list) < all.len());
     let mut cards = unconfined.map_or(all.clone(), |list| named(adapters, &all, list));
     if vendor == NVIDIA && of_job.is_none() && variables("CUDA_DEVICE_ORDER").as_deref() != Some("PCI_BUS_ID") {
@@ -100,20 +106,22 @@ fn given(adapters: &[Identity], mut own: Vec<usize>, variables: Variables) -> Ve
     cards.concat()
 }
 
-/// Returns the lists that apply to a maker's cards. Each list numbers the cards that the one before it has left.
+/// Returns the values of the variables, such as `CUDA_VISIBLE_DEVICES`, that restrict one maker's cards. Each is a list
+/// of cards, and its numbers index the cards that the list before it has left.
 fn lists_for(vendor: u32, adapters: &[Identity], variables: Variables) -> Vec<String> {
     match vendor {
         NVIDIA => Vec::from_iter(variables(CUDA)),
         AMD => {
-            // HIP obeys CUDA's variable too, but beside an NVIDIA card that variable is meant for CUDA.
+            // AMD's HIP obeys `CUDA_VISIBLE_DEVICES` too, but if there is an NVIDIA card the variable is meant for that
+            // card.
             let has_nvidia = adapters.iter().any(|adapter| adapter.vendor == Some(NVIDIA));
             let of_hip = variables(HIP).or(variables(CUDA).filter(|_| !has_nvidia)).or(variables(ORDINAL));
             let mut lists: Vec<String> = variables(ROCR).into_iter().chain(of_hip).collect();
-            // Slurm gives the same list in every variable, and means it once.
+            // Slurm sets ROCm's and HIP's variables to the same list. Applying it twice would pick the wrong cards.
             lists.dedup();
             lists
         }
-        // An empty mask hides nothing from Level Zero.
+        // Intel's Level Zero treats an empty `ZE_AFFINITY_MASK` as no restriction.
         INTEL => Vec::from_iter(variables(LEVEL_ZERO).filter(|mask| !mask.is_empty())),
         _ => Vec::new(),
     }
@@ -231,7 +239,8 @@ mod tests {
             ("SLURM_JOB_GPUS=2,3;SLURM_STEP_GPUS=3", &[3]),
             ("SLURM_JOB_GPUS=1,2;CUDA_VISIBLE_DEVICES=1,2", &[2, 0]),
             ("SLURM_STEP_GPUS=2,3;CUDA_VISIBLE_DEVICES=3", &[3]),
-            // These numbers can only be the job's own, as under a control group that the driver takes no notice of.
+            // Card 0 is not one of the job's, so CUDA's numbers must count from the job's first card. That happens when
+            // a cgroup confines the job, but the Vulkan driver still lists every card.
             ("SLURM_JOB_GPUS=1,2;CUDA_VISIBLE_DEVICES=0,1", &[2, 0]),
             ("SLURM_JOB_GPUS=2;CUDA_VISIBLE_DEVICES=0", &[0]),
             ("SLURM_JOB_GPUS=2;CUDA_VISIBLE_DEVICES=3", &[]),

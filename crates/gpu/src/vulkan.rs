@@ -4,11 +4,11 @@ pub struct Facts {
     pub uuid: [u8; 16],
     /// The size of the card's own memory in bytes.
     pub memory: u64,
-    /// How much more of that memory this process can expect to get, beside what it and other programs hold now.
+    /// How many more bytes of the card's memory this process can expect to get, beyond what it and others hold now.
     pub free_memory: Option<u64>,
 }
 
-/// Returns `None` for an adapter of another API.
+/// Asks Vulkan for a card's UUID and memory. Returns `None` for an adapter of another graphics API.
 #[cfg(any(windows, target_os = "linux"))]
 pub fn facts(adapter: &wgpu::Adapter) -> Option<Facts> {
     use ash::vk;
@@ -33,7 +33,8 @@ pub fn facts(adapter: &wgpu::Adapter) -> Option<Facts> {
         shared.raw_instance().get_physical_device_properties2(adapter.raw_physical_device(), &mut properties);
         shared.raw_instance().get_physical_device_memory_properties2(adapter.raw_physical_device(), &mut memory);
     }
-    // Textures go in the card's largest heap. Without resizable BAR it has a small one too, which the host can map.
+    // Textures go in the card's largest heap. Without resizable BAR the card also has a small heap, which the host can
+    // map.
     let heaps = memory.memory_properties;
     let (index, heap) = (heaps.memory_heaps_as_slice().iter().enumerate())
         .filter(|(_, heap)| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL))

@@ -28,7 +28,8 @@ impl Source {
     }
 
     /// Appends WGSL. A loop written `for (var i = 0u; i < N; i++) { // unroll` becomes N blocks, where N is a literal
-    /// or a number defined earlier. `if FLAG {`, with no `else`, becomes one block or none.
+    /// or a number defined earlier. A block under `if FLAG {`, which may have no `else`, is kept or removed according
+    /// to that flag's value.
     pub fn code(mut self, code: &str) -> Self {
         self.text.push('\n');
         self.append(&code.lines().collect::<Vec<_>>());
@@ -67,7 +68,8 @@ impl Source {
         let (counter, bound) = condition.trim().split_once(" < ")?;
         let named = self.numbers.iter().find(|(name, _)| *name == bound).map(|&(_, value)| value);
         let count = named.or_else(|| bound.strip_suffix('u')?.parse().ok())?;
-        // Mesa takes quadratic time to inline calls into one long block. `if true` splits the block at no cost.
+        // Mesa takes quadratic time to inline calls into one long block. Putting each copy of a long loop's body under
+        // `if true` splits that block, at no cost when the shader runs.
         let cut = if count > 10 { "if true " } else { "" };
         Some((0..count).map(|value| format!("{cut}{{ const {counter} = {value}u;")).collect())
     }

@@ -1,7 +1,9 @@
-//! Stores a grid as horizontal bands, each a ping-pong pair of `rgba32uint` textures with 128 cells to a texel.
+//! Stores a grid as horizontal strips, called bands. Each is a ping-pong pair of `rgba32uint` textures with 128 cells
+//! to a texel.
 //!
 //! A grid too tall or too large for one texture is cut into several bands. Each then has halo rows, which are copied
-//! from its neighbours before a pass. A row too long for a texture is folded. `shaders/band.wgsl` has the layout.
+//! from its neighbours before each batch of generations. A row too long for a texture is folded onto several of its
+//! lines. `shaders/band.wgsl` has the layout.
 
 use std::{ops::Range, sync::Arc};
 
@@ -23,7 +25,8 @@ const TEXTURE_BYTES: u32 = 256 << 20;
 /// More bytes than any card has. If an adapter does not report its memory, any smaller grid is simply tried.
 const LARGEST_CARD: u128 = 1 << 39;
 
-/// Each band is two allocations, and many drivers allow only 4096.
+/// The most bands (horizontal strips) that a grid is cut into. Each takes two textures, and many drivers allow only
+/// 4096 allocations.
 const MOST_BANDS: u32 = 2000;
 
 pub struct Band {
@@ -32,7 +35,8 @@ pub struct Band {
     pub textures: [wgpu::Texture; 2],
     /// Bind group `i` reads texture `i` of the pair, and writes the other texture.
     pub writing: [wgpu::BindGroup; 2],
-    /// For each choice of current texture, a bind group that reads both textures.
+    /// Bind group `i` is for kernels that only read. It has texture `i` of the pair as the current generation, and the
+    /// other texture as the previous one.
     pub reading: [wgpu::BindGroup; 2],
 }
 
@@ -41,7 +45,8 @@ impl Band {
         self.info.top..self.info.top + self.info.rows
     }
 
-    /// Locates a texel of the lowest bit plane. `row` counts from the top of the halo.
+    /// Locates a texel in texture `side` of the pair, for a copy command. If states have several bits, it is the texel
+    /// of their lowest bits. Row 0 is the first of the halo rows that are copied from the strip of the grid above.
     pub fn at(&self, side: usize, column: u32, row: u32) -> wgpu::TexelCopyTextureInfo<'_> {
         let (x, fold) = (column % (1 << self.info.fold_shift), column >> self.info.fold_shift);
         wgpu::TexelCopyTextureInfo {
@@ -53,9 +58,10 @@ impl Band {
 
 pub struct Bands {
     pub queue: Arc<Queue>,
-    /// The cells that these bands hold.
+    /// The rectangle of cells that is stored in these textures.
     pub grid: Rect,
-    /// The whole grid, if the bands hold only a slab of it. The host then supplies the rows beyond the slab.
+    /// The whole grid, if this process is an MPI rank that stores only some of its rows. The host then supplies the
+    /// halo rows that belong to other ranks.
     pub whole: Option<Rect>,
     /// The number of bits in a cell's state.
     pub planes: u32,
@@ -64,12 +70,12 @@ pub struct Bands {
     pub side: usize,
     pub writing_layout: wgpu::BindGroupLayout,
     pub reading_layout: wgpu::BindGroupLayout,
-    /// The tile summaries, which record what each tile holds and what changed in it: a word for each tile in each of
-    /// the two textures, and then a word for each row of tiles. See `shaders/tile_summary.wgsl`.
+    /// A summary of each tile: its population, and flags for what changed in it. The buffer has a word for each tile in
+    /// each of the two cell textures, and then a word for each row of tiles. See `shaders/tile_summary.wgsl`.
     pub summaries: wgpu::Buffer,
 }
 
-/// The WGSL that every kernel starts with, which defines how cells lie in a band.
+/// The WGSL that every kernel starts with, which defines how cells are laid out in the textures.
 pub fn base_source(folded: bool, planes: u32) -> Source {
     Source::default()
         .number("INVOCATIONS", INVOCATIONS)
@@ -85,8 +91,9 @@ const INFO_BINDING: wgpu::BindingType = wgpu::BindingType::Buffer {
     min_binding_size: None,
 };
 
-/// Cuts a grid into bands of whole tiles. A grid is cut only if it is taller than a band and its halos, so no band's
-/// halo holds that band's own rows, which would need a texture to be copied to itself.
+/// Cuts a grid into bands: horizontal strips of whole tiles, each of which fits a texture. A grid is cut only if it is
+/// taller than one band plus its halo rows. So a band's halo is never filled from that same band, which would need a
+/// texture to be copied to itself.
 fn divide(
     grid: Rect,
     around: Option<Rect>,
@@ -142,12 +149,12 @@ pub fn texture_bytes(grid: Rect, planes: usize) -> u128 {
 }
 
 /// Refuses a grid that is known not to fit, before anything is compiled or allocated. Software and integrated adapters
-/// are limited by the host's memory, and cards by what is free of their own where that is known.
+/// are limited by the host's memory. A discrete card is limited by its own free memory, if it reports that.
 pub fn require_memory(gpu: &Gpu, grid: Rect, planes: usize) -> Result<()> {
     let bytes = texture_bytes(grid, planes);
     let what = format!("a {}x{} grid", grid.width(), grid.height());
     if gpu.adapter.uses_host_memory() {
-        // Halos, tile lists and transfers take about 2% more.
+        // The extra 2% is for halo rows, the lists of tiles to step, and the buffers for uploads and downloads.
         return memory::require(bytes + bytes / 50, &what);
     }
     let (most, owner) = match gpu.free_memory() {
@@ -166,8 +173,8 @@ impl Bands {
         let (grid, whole) = (options.slab.unwrap_or(grid), options.slab.map(|_| grid));
         let gpu = &queue.gpu;
         let limit = gpu.device.limits().max_texture_dimension_2d;
-        // `longest_side`, which tests set, limits the height of each bit plane rather than of the whole texture. It is
-        // raised by `room` so that the tall tiles of `shaders/scan.wgsl` still fit.
+        // Tests set `longest_side` to have a small grid cut into several textures. It limits the rows of cells,
+        // whatever the bits in a state. `room` is added so that the tall tiles of `shaders/scan.wgsl` still fit.
         let room = if config.scan.is_some() { config.tile_height() + 2 * config.margin() } else { 0 };
         let sides = options.longest_side.map_or([limit; 2], |side| [side, limit.min((side + room) * planes)]);
         let divided = divide(grid, whole, config, planes, sides)?;
@@ -181,7 +188,8 @@ impl Bands {
         let (bytes, name) =
             (2 * texels * u128::from(TEXEL_BYTES), format!("a {}x{} grid", grid.width(), grid.height()));
         if config.range() > 1 && gpu.adapter.uses_host_memory() {
-            // A long-range rule's halos are deeper than `require_memory` allowed for.
+            // The memory is checked again, since a long-range rule's halos are far deeper than `require_memory`
+            // assumed.
             memory::require(bytes, &name)?;
         }
         let what = format!("{name}, which needs {}", memory::describe(bytes));
@@ -206,7 +214,7 @@ impl Bands {
         Ok(Self { queue, grid, whole, planes, list, side: 0, writing_layout, reading_layout, summaries })
     }
 
-    /// The first band's layout. The other bands differ only in `top` and `rows`.
+    /// The layout of the grid's first band (horizontal strip). The other bands differ only in `top` and `rows`.
     pub fn info(&self) -> BandInfo {
         self.list[0].info
     }
@@ -223,7 +231,8 @@ impl Bands {
         &self.list[(y / self.info().rows) as usize]
     }
 
-    /// Fills the halos that the `stepped` rows need from the neighbouring bands, wrapping around as on a torus.
+    /// Copies into the halo rows of each band (horizontal strip of the grid) the edge rows of its neighbours, wrapping
+    /// around as on a torus. Only the halos that are needed to step the rows in `stepped` are filled.
     pub fn refresh_halos(&self, batch: &mut Batch, side: usize, stepped: Range<u32>) {
         for band in self.list.iter().filter(|band| band.info.halo > 0) {
             let BandInfo { height, top, rows, halo, folds, .. } = band.info;

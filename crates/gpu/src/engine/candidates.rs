@@ -2,19 +2,20 @@
 
 use super::{KernelConfig, rule_source::Gates};
 
-/// The number of tiles that fills a large card: an H100 has 528 warp schedulers.
+/// The number of tiles needed to keep a large card busy: one for each of an H100's 528 warp schedulers.
 const LARGE_CARD: u32 = 528;
 
-/// The workgroup size where there are no subgroups. It matches the widest common subgroup, so that no lane idles.
+/// The workgroup size on an adapter with no subgroups. It matches the widest common SIMD width, so no SIMD lane idles.
 const WORKGROUP_LANES: u32 = 64;
 
-/// The narrowest subgroup worth using. With fewer lanes, most of a tile would be halo.
+/// The narrowest subgroup worth using. Each of its lanes holds a few rows of a tile, so with fewer lanes most of the
+/// rows would be halo.
 pub const FEWEST_LANES: u32 = 8;
 
-/// The tile sizes to time, each as (texels in a row, rows in a lane, generations in a pass). Tall tiles waste least
-/// work on halos. Medium tiles leave enough registers for three or four subgroups to take turns while waiting for
-/// memory. Small tiles are numerous enough to keep a large card busy on a medium grid, and there a deep pass gives the
-/// host time to record the next.
+/// The tile sizes to time, each as (128-cell texels in a row, rows that one GPU thread holds, generations stepped
+/// between loading a tile and storing it). Tall tiles waste least work on halos. Medium tiles leave enough registers
+/// for three or four subgroups to take turns while waiting for memory. Small tiles are numerous enough to keep a large
+/// card busy on a medium grid. There, more generations in a dispatch give the host time to record the next dispatch.
 const SIZES: [(u32, u32, u32); 10] = [
     (2, 14, 12),
     (2, 8, 12),
@@ -28,7 +29,8 @@ const SIZES: [(u32, u32, u32); 10] = [
     (1, 5, 24),
 ];
 
-/// A large card steps a grid of this side by 12 generations in less time than the host takes to record the pass.
+/// Up to this side of grid, a large card steps 12 generations faster than the host can record the dispatch for them.
+/// Kernels that step more generations in a dispatch are then preferred.
 const MEDIUM_SIDE: u32 = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,8 +72,8 @@ impl Vendor {
         }
     }
 
-    /// The most words of cells that a lane can hold with registers left to step them. NVIDIA and AMD give a lane about
-    /// 256 registers, Apple 128, and Intel 64 at its usual subgroup size.
+    /// The most 32-bit words of cells that one GPU thread can hold, with registers left to step them. NVIDIA and AMD
+    /// give a thread about 256 registers, Apple 128, and Intel 64 at its usual subgroup size.
     fn most_words(self) -> u32 {
         match self {
             Self::Nvidia | Self::Amd => 126,
@@ -110,7 +112,8 @@ impl Card {
         };
         let mut configs: Vec<KernelConfig> = Vec::new();
         for config in SIZES.into_iter().map(usual).map(|config| config.with_lanes(lanes)) {
-            // With few lanes a deep pass does not fit, and is cut to the depth of another candidate.
+            // In a narrow subgroup tiles are short, so `with_lanes` lowers the generations in a dispatch. Two entries
+            // of `SIZES` can then give the same configuration.
             if !configs.contains(&config) {
                 configs.push(config);
             }
@@ -120,7 +123,7 @@ impl Card {
             configs.sort_by_key(|config| (*config != self.small(), config.words() * config.rows));
         }
 
-        // Variants of the default follow, each with one setting changed.
+        // The last candidates are variants of the default configuration, each with one setting changed.
         let default = configs[0];
         let other_gates = if default.gates == Gates::TwoInput { Gates::ThreeInput } else { Gates::TwoInput };
         configs.push(KernelConfig { gates: other_gates, ..default });
@@ -131,9 +134,10 @@ impl Card {
         configs
     }
 
-    /// The configurations to time for a square grid of this side, the most promising first, since tuning may run out of
-    /// time. Those that give enough tiles to fill a large card come first, and on a medium grid the deep ones before
-    /// all others. If the shader compiler is slow, those with small tiles come first instead.
+    /// The kernel configurations to time for a square grid of this side, the most promising first, since tuning may run
+    /// out of time. Those that give enough tiles to keep a large card busy come first. On a medium grid, those that
+    /// step more than 12 generations in a dispatch come before all others. If the shader compiler is slow, those with
+    /// small tiles come first instead.
     pub fn candidates_for(&self, side: u32) -> Vec<KernelConfig> {
         let mut configs = self.candidates();
         if !self.compiles_slowly {
@@ -153,7 +157,7 @@ impl Card {
     }
 
     /// The configuration for a software adapter, which runs shaders on the CPU. Spilling registers is cheap there and
-    /// texture access is slow, so tiles are large and each pass advances many generations.
+    /// texture access is slow, so tiles are large and each dispatch advances many generations.
     pub fn for_software(&self) -> KernelConfig {
         match self.shuffling_lanes() {
             Some(lanes) => KernelConfig::new(2, 32, lanes, 24, true).ordered_for_software(),

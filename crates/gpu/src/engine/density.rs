@@ -1,4 +1,5 @@
-//! Counts the cells in each block of a picture, on the GPU. See `shaders/density.wgsl`.
+//! Counts on the GPU the live cells in each block of a picture. A block is a square of cells that is drawn in one
+//! colour. See `shaders/density.wgsl`.
 
 use gigalife_core::{
     Point, Rect, Result,
@@ -13,21 +14,25 @@ use super::{
 };
 use crate::Gpu;
 
-/// The kernel counts blocks up to a texel wide (2^7 cells). Larger blocks are sums of those.
+/// The log2 of the side of the largest squares of cells that one invocation counts: 128 cells, the width of a texel.
+/// The counts of larger squares are sums of those.
 const COARSEST_LEVEL: u32 = 7;
 
-/// The kernel merges squares of at most 2^this invocations a side, since it works in 32 bits.
+/// For a very large square of cells, the kernel adds up the counts of 2^n by 2^n invocations. This is the largest n,
+/// since the kernel's coordinates have 32 bits.
 const LARGEST_MERGE: u32 = 30;
 
-/// The most words in one download, which is 16 MiB.
+/// The most words of cell counts that are downloaded at once, which is 16 MiB.
 pub const PIECE_WORDS: usize = 1 << 22;
 
-/// How the counts of the blocks across one texel are packed into words.
+/// How the kernel packs its results into words: one count of cells for each of the square blocks that lie side by side
+/// in a texel's width of 128 cells.
 #[derive(Clone, Copy)]
 struct Packing {
     level: u32,
-    /// The number of bits in each count. It is enough to count a full block, and no less than the number of bits that
-    /// one row of a block takes in each of a texel's four words.
+    /// The number of bits in each packed count. It can hold the count of a square block that is full of live cells. It
+    /// is also at least a quarter of the block's side, since the kernel sums a row in place, in each of a texel's four
+    /// words.
     field: u32,
     words: usize,
 }
@@ -50,33 +55,39 @@ impl Packing {
     }
 }
 
-/// Where the counts of a piece go in the kernel's buffer. `DensityJob` in `shaders/density.wgsl` explains the fields.
+/// Where in its output buffer the kernel puts the cell counts for one rectangle of a picture. `DensityJob` in
+/// `shaders/density.wgsl` explains the fields.
 #[derive(Clone, Copy, Default)]
 struct Destination {
-    /// The width and height of the buffer, in groups.
+    /// The width and height of the output buffer, in groups. A group is the packed counts for one texel's width of
+    /// cells.
     groups: [u32; 2],
     first_group: u32,
     merge: u32,
     before: [u32; 2],
-    /// The counts are downloaded, and the host adds up large blocks, whose counts may pass 32 bits.
+    /// Whether the counts are downloaded. The host then adds them up for large squares, whose totals may exceed 32
+    /// bits.
     is_host: bool,
 }
 
-/// Counts of cells in a GPU buffer. Each row is a series of groups, and each group packs the counts of several adjacent
-/// blocks, as `shaders/density.wgsl` describes.
+/// The number of live cells in each block (square of cells) of a picture, in a GPU buffer. Each row is a series of
+/// groups of words, and each group packs the counts of several adjacent blocks, as `shaders/density.wgsl` describes.
 pub struct DeviceCounts {
     pub buffer: wgpu::Buffer,
     pub groups_across: u32,
     pub group_blocks: u32,
-    /// The words of live counts in a group. As many words of changed counts follow, if changes were asked for.
+    /// The number of words that hold the live-cell counts of one group of adjacent blocks. If changed cells were
+    /// counted too, their counts follow in the same number of words.
     pub group_words: u32,
     pub field_bits: u32,
-    /// The number of blocks at the start of each row that lie left of the requested rectangle.
+    /// The number of counts to ignore at the start of each row. Counts are packed in whole groups, so a row may start
+    /// to the left of the rectangle that was asked for.
     pub skipped: u32,
 }
 
-/// Counts the cells of blocks 2^`level` cells square, and leaves the counts on the device. Block (0, 0) starts at
-/// `origin`, a multiple of 128 cells from the grid's corner each way. Cells off the grid, if there is one, are dead.
+/// Counts the live cells in blocks 2^`level` cells square, and leaves the counts on the device. Block (0, 0) starts at
+/// `origin`, which is a multiple of 128 cells from the grid's corner each way. Cells off the grid count as dead, as do
+/// all cells if there is no grid (`bands` is `None`).
 pub async fn count_on_device(
     gpu: &Gpu,
     bands: Option<&Bands>,
@@ -87,14 +98,16 @@ pub async fn count_on_device(
 ) -> Result<DeviceCounts> {
     let (packing, layers) = (Packing::at(level.min(COARSEST_LEVEL)), 1 + usize::from(with_changes));
     let (merge, groups) = (level - packing.level, blocks.blocks(Point::default(), packing.blocks() as i64, 1));
-    // `held` and `piece` are measured in what one invocation counts: a texel's width, by a block's height up to 128.
+    // `held` is the grid, and `piece` its part in the picture. Their unit is the rectangle that one invocation counts,
+    // which is 128 cells wide and as tall as a block of the picture, but at most 128.
     let on_grid = bands.and_then(|bands| {
         let held = bands.grid.blocks(origin, 128, 1 << packing.level);
         let seen = held.blocks(Point::default(), 1 << merge, 1 << merge).intersection(groups)?;
         let squares = Rect::spanning(seen.left << merge..seen.right << merge, seen.top << merge..seen.bottom << merge);
         let piece = squares.intersection(held)?;
-        // A piece is far shorter than `LARGEST_MERGE` allows for, so it crosses at most one border of larger squares.
-        // Smaller squares do as well, if they have a border in the same place.
+        // The kernel sums squares of at most 2^`LARGEST_MERGE` invocations a side. The grid is far smaller than that,
+        // so it crosses at most one border between larger squares. Squares of the largest allowed size therefore give
+        // the same sums, once they are shifted to have a border in the same place.
         let shorter_by = (1 << merge) - (1 << merge.min(LARGEST_MERGE));
         let before = [piece.left - squares.left, piece.top - squares.top].map(|before| (before - shorter_by).max(0));
         let destination = Destination {
@@ -121,8 +134,10 @@ pub async fn count_on_device(
 }
 
 impl Bands {
-    /// Finds the largest blocks, up to the raster's own and to a texel's width, that line up both with the raster and
-    /// with this grid's corner. Returns their level, and the place of the grid's first block among them.
+    /// Chooses the size of the squares of cells that the GPU counts for `raster`. They are the largest that line up
+    /// both with the raster's blocks and with this grid's corner, and are no larger than those blocks or than 128 cells
+    /// a side. Returns the log2 of their side, and the position of the grid's corner in squares from the raster's
+    /// origin.
     pub fn aligned_blocks(&self, raster: &Raster) -> (u32, Point) {
         let corner = self.grid.corner().moved(-raster.origin.x, -raster.origin.y);
         let level = raster.level.min(COARSEST_LEVEL).min(corner.y.trailing_zeros());
@@ -159,7 +174,8 @@ impl Bands {
         Ok(())
     }
 
-    /// Counts one piece of a picture. `piece` is measured in columns of texels and rows of blocks.
+    /// Counts the cells in each square block of one rectangle of a picture. `piece` is that rectangle, with its width
+    /// in 128-cell texels and its height in blocks.
     async fn count_piece(
         &self,
         piece: Rect,

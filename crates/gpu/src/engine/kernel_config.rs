@@ -5,49 +5,55 @@ use std::fmt;
 
 use super::rule_source::Gates;
 
-/// The longest side of a grid that one workgroup holds whole. A workgroup runs on one of a card's many processors, so a
-/// larger grid is stepped faster in tiles, for all their dispatches.
+/// The longest side of a grid that is stepped whole by a single workgroup. A workgroup runs on only one of a card's
+/// many processors, so a larger grid is stepped faster in tiles, even though that takes more dispatches.
 const WHOLE_GRID_SIDE: u32 = 256;
 
-/// The most words of cells that a lane holds for a whole grid, over all the bit planes.
+/// When one workgroup holds the whole grid, each of its threads holds at most this many words of cells, counting every
+/// bit of their states.
 const WHOLE_GRID_WORDS: u32 = 64;
 
-/// The generations in a pass over a whole grid. This is a multiple of every period up to 10, and of 12, 14, 15 and 30,
-/// so nearly all ash counts as unchanged and is skipped.
+/// The generations in one dispatch, when one workgroup holds the whole grid. This is a multiple of every period up to
+/// 10, and of 12, 14, 15 and 30. So nearly all ash is the same after a dispatch as before it, and is then skipped.
 const WHOLE_GRID_DEPTH: u32 = 2520;
 
-/// How many cells a workgroup holds, how deep a pass goes, and how the work is ordered. See `shaders/step.wgsl`.
+/// The settings of the step kernel: how many cells a workgroup holds, how many generations it steps them between
+/// loading and storing them, and how the work is ordered. See `shaders/step.wgsl`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct KernelConfig {
-    /// The number of texels in each of a lane's rows.
+    /// The width of a tile, in texels of 128 cells.
     pub texels: u32,
     pub rows: u32,
     pub lanes: u32,
-    /// The generations in a pass: at most 32, if tiles have halos. A multiple of 6 lets oscillators of periods 2 and 3
-    /// be skipped.
+    /// The generations that a tile is stepped between being loaded and stored: at most 32, if tiles have halos. With a
+    /// multiple of 6, oscillators of periods 2 and 3 look unchanged, and are skipped.
     pub depth: u32,
-    /// Lanes exchange rows by subgroup shuffles, rather than through workgroup memory.
+    /// Whether a workgroup's threads exchange their edge rows by subgroup shuffles, rather than through workgroup
+    /// memory.
     pub shuffles: bool,
     pub gates: Gates,
-    /// Lanes exchange the horizontal neighbour sums of their top and bottom rows, rather than the rows' cells. Each
-    /// lane then sums two rows fewer, but sends twice as many words, since a sum has two bits.
+    /// Whether a workgroup's threads exchange the horizontal neighbour sums of their top and bottom rows, rather than
+    /// those rows' cells. Each thread then sums two rows fewer, but sends twice as many words, since a sum has two
+    /// bits.
     pub passes_sums: bool,
-    /// A lane goes down one column of words at a time, rather than along whole rows. A CPU has few registers, and
-    /// spills least this way.
+    /// Whether a thread steps its cells one column of words at a time, rather than row by row. This suits software
+    /// adapters, since a CPU has few registers and spills least this way.
     pub sweeps_columns: bool,
-    /// Whether a lane keeps a copy of the cells that it loaded, to find what the pass changed. A real GPU cannot spare
-    /// the registers for that, and loads the old cells a second time instead.
+    /// Whether a thread keeps a copy of the cells that it loaded, to find what changed once it has stepped them. A real
+    /// GPU cannot spare the registers for that, and loads the old cells a second time instead.
     pub keeps_loaded: bool,
-    /// The lane layout for rules that run `shaders/scan.wgsl`, one generation a pass.
+    /// How a workgroup's threads are arranged for rule tables and long-range rules, or `None` for other rules. These
+    /// rules run `shaders/scan.wgsl`, which steps one generation in a dispatch.
     pub scan: Option<Scan>,
-    /// The grid is one tile with no halo, and runs `shaders/whole_grid.wgsl`.
+    /// Whether the whole grid is one tile with no halo, which a single workgroup steps with `shaders/whole_grid.wgsl`.
     pub holds_grid: bool,
 }
 
-/// How the lanes of `shaders/scan.wgsl` are arranged.
+/// How a workgroup's threads are arranged in `shaders/scan.wgsl`, the kernel for rule tables and long-range rules.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Scan {
-    /// The number of lanes side by side. Lanes beyond the tile's width only help their neighbours.
+    /// The number of threads side by side, each on its own column of texels. If there are more than the tile has
+    /// columns, the spare ones store no cells, and only supply neighbour counts to the rest.
     pub across: u32,
     /// The range of the rule's neighbourhood.
     pub range: u32,
@@ -72,8 +78,8 @@ impl KernelConfig {
 
     /// The configuration in which one workgroup holds a whole grid of this size, if it fits.
     pub fn holding_grid(self, [width, height]: [u32; 2], planes: u32) -> Option<Self> {
-        // On a card, 128 lanes give each of a processor's four schedulers a subgroup. A software adapter runs lanes in
-        // turn, so more of them only have more rows to exchange.
+        // On a card, 128 threads give one subgroup of 32 to each of a multiprocessor's four schedulers. A software
+        // adapter (`sweeps_columns`) runs threads in turn, so more of them would only mean more rows to exchange.
         let lanes = if self.sweeps_columns { 32 } else { 128 };
         let (texels, rows) = (width.div_ceil(128), height.div_ceil(lanes));
         let config = Self::new(texels, rows, lanes, WHOLE_GRID_DEPTH, false);
@@ -86,7 +92,8 @@ impl KernelConfig {
         Self { sweeps_columns: true, keeps_loaded: true, ..self }
     }
 
-    /// Shrinks the tile for a large circuit, which needs registers of its own and compiles slowly when unrolled.
+    /// Shrinks the tile if the rule compiles to many logic gates. Their intermediate values need registers too, and the
+    /// gates are repeated for every word of the tile when loops are unrolled, which makes compiling slow.
     pub fn fitted_to_circuit(self, gates: usize) -> Self {
         let [small, medium] = match self.gates {
             Gates::TwoInput => [40, 100],
@@ -101,7 +108,8 @@ impl KernelConfig {
         }
     }
 
-    /// Limits a lane to this many words of cells. A software adapter keeps cells in memory, and needs no limit.
+    /// Limits each GPU thread to this many words of cells. A software adapter keeps cells in memory, and needs no
+    /// limit.
     pub fn within_registers(self, words: u32) -> Self {
         if self.sweeps_columns {
             return self;
@@ -109,9 +117,9 @@ impl KernelConfig {
         Self { rows: self.rows.min(words / self.words()), ..self }.with_fitting_depth()
     }
 
-    /// Shrinks the tile for cells of several bits. On a card, a lane holds at most `words` words, for all the bit
-    /// planes plus an extra plane that says which cells count as live neighbours. A software adapter has no such limit,
-    /// but is slow to compile a kernel with many texture loads.
+    /// Shrinks the tile for a rule whose states take `planes` bits. On a card, a thread holds at most `words` words,
+    /// which must cover all those bits plus one more that says which cells count as live neighbours. A software adapter
+    /// has no such limit, but is slow to compile a kernel with many texture loads.
     pub fn fitted_to_planes(self, planes: u32, words: u32) -> Self {
         if self.sweeps_columns {
             return Self { rows: (self.rows / planes).max(3), depth: self.depth.min(12), ..self }.with_fitting_depth();
@@ -122,7 +130,8 @@ impl KernelConfig {
         Self { rows: (words / narrowed.words()).clamp(1, self.rows), ..narrowed }.with_fitting_depth()
     }
 
-    /// The fallback for a driver that does not run the workgroup as one subgroup.
+    /// Makes threads exchange rows through workgroup memory, for a driver that does not run a workgroup as one
+    /// subgroup.
     pub fn without_shuffles(self) -> Self {
         Self { shuffles: false, ..self }
     }
@@ -131,13 +140,14 @@ impl KernelConfig {
         Self { lanes, ..self }.with_fitting_depth()
     }
 
-    /// Limits the depth so that halos take at most half of the rows. A tile is then taller than a pass is deep.
+    /// Limits `depth`, the generations in a dispatch. Each generation needs a halo row above and below the tile, and
+    /// the halos may take at most half of the workgroup's rows. A tile then has more rows than `depth`.
     fn with_fitting_depth(self) -> Self {
         let deepest = self.lanes * self.rows / 4;
         Self { depth: self.depth.min(if deepest >= 6 { deepest / 6 * 6 } else { deepest.max(1) }), ..self }
     }
 
-    /// The number of words that a lane holds for each row, including the halo.
+    /// The number of 32-bit words that a GPU thread holds for each row of cells, including the halo at its sides.
     pub fn words(&self) -> u32 {
         4 * self.texels + self.halo().div_ceil(16)
     }
@@ -158,12 +168,12 @@ impl KernelConfig {
         self.scan.map_or(1, |scan| scan.range)
     }
 
-    /// How many cells beyond its tile a pass reads.
+    /// How many cells beyond the edges of its tile a workgroup reads.
     pub fn margin(&self) -> u32 {
         self.halo() * self.range()
     }
 
-    /// The number of generations for which a tile loads the cells round it.
+    /// The depth of a tile's halo, as the number of generations that it allows to be stepped.
     fn halo(&self) -> u32 {
         if self.holds_grid { 0 } else { self.depth }
     }

@@ -11,21 +11,23 @@ use gigalife_core::{
 use super::{KernelConfig, cpu_engine_for, kernel_config::Scan};
 use crate::wgsl::Source;
 
-/// The number of lanes side by side in a workgroup.
+/// The number of a workgroup's threads that work side by side, each on its own column of texels.
 const ACROSS: u32 = 8;
 
-/// The most loop iterations that one lane may run in all. This keeps a tile far from a watchdog timeout, and below the
-/// 65,535 at which older Mesa software drivers silently end loops. So a neighbourhood of more than about 25,000 runs of
-/// cells, such as a chequerboard of range 112, is refused.
+/// The most loop iterations that one GPU thread may run in all. This keeps a tile far from a watchdog timeout, and
+/// below the 65,535 at which older Mesa software drivers silently end loops. So a neighbourhood that consists of more
+/// than about 25,000 horizontal runs of cells, such as a chequerboard of range 112, is refused.
 const MOST_ITERATIONS: u64 = 50_000;
 
-/// The most rows that a lane scans. A diamond (von Neumann) neighbourhood needs a spare lane of 128 cells at each side
-/// of the tile, and each row scanned makes one more of those cells invalid.
+/// The most rows that one GPU thread steps. Under a diamond (von Neumann) neighbourhood, each row's neighbour counts
+/// are derived from those of the cells above and to either side. So 128 spare cells are counted at each side of the
+/// tile, and each row makes one more of them invalid.
 const MOST_ROWS: u32 = 128;
 
 #[derive(Clone)]
 pub struct LongRangeKernel {
-    /// The contents of the `table` buffer in `shaders/long_range.wgsl`.
+    /// The rule's birth and survival counts and its neighbourhood, encoded as `table` in `shaders/long_range.wgsl`
+    /// says.
     pub table: Vec<u32>,
     rule: &'static LongRange,
     states: u16,
@@ -33,7 +35,7 @@ pub struct LongRangeKernel {
     runs: u32,
     /// The number of cells in the neighbourhood.
     area: u32,
-    /// The loop iterations needed to add up all the neighbourhood's runs once.
+    /// The loop iterations that the kernel needs to count a whole neighbourhood once, one horizontal run at a time.
     run_iterations: u64,
 }
 
@@ -63,7 +65,7 @@ impl LongRangeKernel {
         Ok(kernel)
     }
 
-    /// The loop iterations of a lane that scans this many rows.
+    /// The total loop iterations of a GPU thread that steps this many rows.
     pub fn iterations(&self, rows: u32) -> u64 {
         let (rows, each_run) = (u64::from(rows), self.run_iterations.div_ceil(self.runs.into()));
         let counting = match self.rule.shape {
@@ -74,9 +76,10 @@ impl LongRangeKernel {
         counting + rows * (u64::from(self.bounds) + 3)
     }
 
-    /// Chooses the tile size. A lane counts the whole neighbourhood for its first row and, where the shape allows, only
-    /// updates that count for later rows. So at longer ranges lanes scan more rows, to spread the first row's cost. A
-    /// real card gets fewer rows a lane than a software adapter, since it needs many lanes to stay busy.
+    /// Chooses the tile size. A GPU thread counts the whole neighbourhood for its first row and, where the shape
+    /// allows, only updates that count for later rows. So at longer ranges each thread gets more rows, to spread the
+    /// first row's cost. On a real card a thread gets fewer rows than on a software adapter, since a card needs many
+    /// threads to stay busy.
     pub fn config(&self, tuned: KernelConfig) -> KernelConfig {
         let range = self.rule.range as u32;
         let least = if tuned.sweeps_columns { 32 } else { 8 };
@@ -99,7 +102,7 @@ impl LongRangeKernel {
         let (grid, range, wraps) = (topology.extent(), self.rule.range as u32, topology.edges() == Edges::Wrapped);
         let count_bits = self.area.ilog2() + 1;
         // A grid is tiny if the kernel's reads may wrap around it more than once. The 512 extra cells allow for the
-        // spare lane beside a tile, which may start a whole texel past the end of the grid's last texel.
+        // spare thread beside a tile, whose cells may start a whole texel past the end of the grid's last texel.
         let is_tiny = grid.width() < u64::from(range) + 512 || grid.height() <= range.into();
         base.number("WORDS", 1)
             .number("RANGE", range)

@@ -1,4 +1,4 @@
-//! The GPU engine: bit-packed cells in ping-pong textures, many generations a pass.
+//! The GPU engine. Cells are bit-packed in ping-pong textures, and each dispatch steps many generations.
 
 pub mod bands;
 mod candidates;
@@ -40,19 +40,21 @@ pub use rule_source::Gates;
 
 use crate::{Loss, Queue};
 
-/// Settings of the GPU engine. Most are overrides, with which tests reach rare paths on small grids.
+/// Settings of the GPU engine. Most are overrides, with which tests reach rarely used code on small grids.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
-    /// The rows that this engine holds, if other processes hold the rest.
+    /// Under MPI, the rows of the grid that this process holds. Other ranks hold the rest.
     pub slab: Option<Rect>,
     pub kernel_config: Option<KernelConfig>,
     /// Overrides the adapter's limit on the side of a texture.
     pub longest_side: Option<u32>,
     /// Overrides the limit on the workgroups in one dispatch.
     pub most_workgroups: Option<u32>,
-    /// Spreads every pass over many submissions, each as small as possible, as would happen on a vast grid.
+    /// Spreads the stepping of the grid over many submissions, each as small as possible, as would happen on a vast
+    /// grid.
     pub slices_passes: bool,
-    /// Moves the cells of the plane to a new, tight grid before every pass.
+    /// On the unbounded plane the cells are held in a finite grid, which is replaced as they spread. This option
+    /// replaces it, with a tight one, before every batch of generations.
     pub regrids_every_pass: bool,
     /// A fault to inject once, when work is next queued at or after this generation.
     pub fault: Option<(Fault, u64)>,
@@ -102,7 +104,7 @@ impl GpuEngine {
         Ok(Self { bands, passes, config: kernel.config, fault: options.fault })
     }
 
-    /// The rows at which one band of textures ends and the next begins.
+    /// The rows at which one pair of textures ends and the next begins, if the grid is too large for a single pair.
     pub fn seams(&self) -> Vec<i64> {
         self.bands.list[1..].iter().map(|band| self.bands.grid.top + i64::from(band.info.top)).collect()
     }
@@ -119,8 +121,8 @@ impl GpuEngine {
 }
 
 impl GpuEngine {
-    /// Counts the cells of blocks 2^`level` cells square that lie on the grid, and leaves the counts on the device.
-    /// A rule with more than two states gives `None`, because these counts have no colours.
+    /// Counts the live cells in squares of 2^`level` cells a side, for a picture, and leaves the counts on the device.
+    /// A rule with more than two states gives `None`, because its picture needs each state's colour, which counts lack.
     pub async fn count_on_device(&self, level: u32, blocks: Rect, with_changes: bool) -> Result<Option<DeviceCounts>> {
         if self.bands.planes > 1 {
             return Ok(None);
@@ -149,8 +151,9 @@ impl Stepper for GpuEngine {
     }
 
     fn counts_digests(&self) -> bool {
-        // States above 1 are hashed a cell at a time, and the measuring kernel is never split between submissions. On
-        // a larger grid it could trip a watchdog, and a pause costs little beside it.
+        // Above this size, a multi-state grid's digest is not computed during stepping. States above 1 are hashed a
+        // cell at a time, all in one submission, which could trip the driver's watchdog. The run pauses for each digest
+        // instead, which costs little beside the hashing.
         self.bands.planes == 1 || self.bands.grid.area() <= 1 << 28
     }
 
@@ -218,8 +221,8 @@ impl Stepper for GpuEngine {
     }
 }
 
-/// A slab's pass first steps every awake tile with the old halos. When the new halos arrive, the tiles next to a
-/// changed piece are stepped again.
+/// Under MPI the engine holds a slab: one rank's rows of the grid. It first steps every active tile with the old halo
+/// rows. When the new halo rows arrive from other ranks, the tiles next to a part that has changed are stepped again.
 impl Slab for GpuEngine {
     fn deepest_pass(&self) -> u64 {
         self.config.depth.into()

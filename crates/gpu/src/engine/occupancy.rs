@@ -1,11 +1,13 @@
-//! The host's use of the tile summaries: flagging edited tiles, and finding the tiles that hold cells.
+//! The host's use of the tile summaries, each a word with one tile's population and change flags. It flags edited
+//! tiles, and finds the tiles that hold cells.
 
 use gigalife_core::{Rect, Result};
 
 use super::{bands::Bands, jobs::FLAG_BITS};
 use crate::Purpose;
 
-/// The summary of an edited tile has every change flag set, and no population. See `shaders/tile_summary.wgsl`.
+/// The word that stands for an edited tile in the buffer of tile populations and change flags. Every flag is set, so
+/// the tile is stepped next time, and the population is left at 0. See `shaders/tile_summary.wgsl`.
 const EDITED: u32 = (1 << FLAG_BITS) - 1;
 
 impl Bands {
@@ -13,18 +15,19 @@ impl Bands {
         [128 * i64::from(self.info().tile_columns), self.info().tile_rows.into()]
     }
 
-    /// The byte offset of a tile's summary for the current texture.
+    /// The byte offset, in the `summaries` buffer, of the word with a tile's current population and change flags.
     fn summary_offset(&self, across: i64, down: i64) -> u64 {
         let info = self.info();
         4 * ((self.side as u64 * u64::from(info.tiles_down) + down as u64) * u64::from(info.tiles_across)
             + across as u64)
     }
 
-    /// Flags the tiles under a rectangle as edited from the next submission on, and returns how many there are.
+    /// Flags the tiles under a rectangle as edited, so that they are not skipped as settled, and returns how many there
+    /// are. The flags are written with the next submission.
     pub fn flag_edited(&self, rect: Rect) -> u64 {
         let [width, height] = self.tile_size();
         let tiles = rect.blocks(self.grid.corner(), width, height);
-        // The summaries of whole rows of tiles are contiguous, so one write covers them all.
+        // If the rectangle spans the grid's width, its tiles' words are contiguous in the buffer, and one write does.
         let rows = if tiles.width() == u64::from(self.info().tiles_across) { tiles.height() } else { 1 };
         let flags = vec![EDITED; (tiles.width() * rows) as usize];
         for down in tiles.rows().step_by(rows as usize) {
@@ -34,7 +37,8 @@ impl Bands {
         tiles.area() as u64
     }
 
-    /// The numbers of the tiles that these cells can affect in one pass, assuming that the side edges wrap.
+    /// The indices of the tiles that have any cell of `rect` in them or in their halos, assuming that the side edges
+    /// wrap.
     pub fn tiles_near(&self, rect: Rect) -> impl Iterator<Item = u32> {
         let ([width, height], across) = (self.tile_size(), i64::from(self.info().tiles_across));
         let (near, side) = (rect.grown(self.info().halo.into()), self.grid.width() as i64);

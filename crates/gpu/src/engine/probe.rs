@@ -31,7 +31,7 @@ async fn subgroup_size(queue: &Arc<Queue>) -> Result<Option<u32>> {
     let (nothing, size) = (gpu.layout(wgpu::ShaderStages::COMPUTE, &[]), gpu.storage("the subgroup size", 4)?);
     let compile = || Program::new(queue, "the subgroup probe", source.finish(), &nothing, &[&size]);
     let Ok(program) = gpu.catch_refusal("the subgroup probe", compile).await else {
-        // A driver that rejects the probe would reject the step kernel's subgroup shuffles too.
+        // A driver that rejects this test kernel would reject the step kernel's subgroup shuffles too, so use none.
         return gpu.check().map(|()| None);
     };
     let mut batch = Batch::new(queue);

@@ -1,4 +1,5 @@
-//! Gathers the rim, which is the cells just outside a twisted grid, before each pass. See `shaders/rim.wgsl`.
+//! Gathers the rim, which is the cells just outside a twisted grid, before each batch of generations. See
+//! `shaders/rim.wgsl`.
 //!
 //! Twisted grids are shifted tori, Klein bottles, cross-surfaces and spheres. The rim is read from the eight copies of
 //! the grid that surround it when it is unfolded, so it can be no deeper than the grid's shorter side.
@@ -17,12 +18,14 @@ pub struct Rim {
     depth: u32,
 }
 
-/// Describes each of the 3×3 copies of the grid, as a `Copy` of `shaders/rim.wgsl`.
+/// Describes the grid and the eight shifted, flipped or turned copies that surround it when its edges are unfolded.
+/// Each of the nine is encoded as the struct `Copy` of `shaders/rim.wgsl`.
 fn copies(topology: &Topology) -> Vec<u32> {
     let grid = topology.extent();
     let (width, height) = (grid.width() as i64, grid.height() as i64);
     let source = |at: Point| topology.unfold(at).expect("a twisted grid has no dead edge");
-    // Adjacent positions show adjacent cells, which may lie on opposite edges of the grid.
+    // `step` gives the direction (-1, 0 or 1) from one cell to an adjacent one, given the difference of their
+    // coordinates. It works modulo the side, since the two cells may lie on opposite edges of the grid.
     let step =
         |difference: i64, side: i64| if difference.rem_euclid(side) > 1 { -1 } else { difference.rem_euclid(side) };
     let copy = |index: i64| {

@@ -1,6 +1,6 @@
 //! Writes a rule as a WGSL function, from three rows of words to the next state of the middle row.
 //!
-//! Each gate of the rule's circuit becomes one `let`.
+//! The rule has been compiled to a circuit of logic gates, and each gate becomes one `let`.
 
 use std::fmt::Write;
 
@@ -25,11 +25,13 @@ pub enum Gates {
 
 #[derive(Clone)]
 pub struct RuleSource {
-    /// WGSL that defines `struct Trio`, `fn trio_of(west, centre, east)` and `fn rule(above, middle, beneath)`.
+    /// WGSL that defines `fn trio_of(west, centre, east)`, which gathers three adjacent cells of a row and their sum
+    /// into a `struct Trio`, and `fn rule(above, middle, beneath)`, which gives the next state from three of those.
     pub text: String,
     /// The number of gates in the `rule` function.
     pub gates: usize,
-    /// Whether the `rule` function needs only the sums of the rows above and below, and not their single cells.
+    /// Whether the generated `rule` function needs only the three-cell sums of the rows above and below, and not their
+    /// single cells.
     pub needs_only_sums: bool,
 }
 
@@ -47,8 +49,8 @@ fn trio_of(west: u32, centre: u32, east: u32) -> Trio {
 }";
 
 impl RuleSource {
-    /// Writes the source for a rule's even generations. The first call for a rule and a kind of gate searches for a
-    /// circuit, which takes up to about 150 ms.
+    /// Writes the source for a rule's even generations, which differ from the odd ones only under B0. The first call
+    /// for a rule and a kind of gate searches for a circuit of logic gates, which takes up to about 150 ms.
     pub fn new(rule: &Rule, gates: Gates) -> Result<Self> {
         Ok(match gates {
             Gates::TwoInput => Self::of_circuit(&Circuit::compile(rule)?),
@@ -56,7 +58,7 @@ impl RuleSource {
         })
     }
 
-    /// Writes a gated rule, such as Generations, in which a cell sees only one bit of each neighbour. `fn seen`
+    /// Writes a multi-state rule, such as Generations, in which a cell sees only one bit of each neighbour. `fn seen`
     /// computes that bit from a state, a two-state `fn rule` runs on those bits, and `fn aged` combines its result with
     /// the cell's state to give the next state.
     pub fn gated(gated: &Gated, gates: Gates) -> Result<Self> {
@@ -134,7 +136,8 @@ mod tests {
         RuleSource::new(&rule.parse().unwrap(), gates).unwrap()
     }
 
-    /// Interprets the generated `rule` function on one neighbourhood.
+    /// Evaluates the generated WGSL of the `rule` function on the CPU, for one neighbourhood, so that tests can check
+    /// it.
     fn next_state(text: &str, inputs: &[Table], neighbourhood: usize) -> bool {
         let mut values = HashMap::new();
         for (row, tables) in ["above", "middle", "beneath"].iter().zip(inputs.chunks(ROW_INPUTS.len())) {

@@ -1,6 +1,7 @@
-//! Snapshots of the textures. Each part is a fixed block of texels, independent of bands and tiles, since another
-//! device may cut those differently. On the plane it is also independent of the grid that holds the cells for now. Only
-//! the blocks that hold cells are transferred.
+//! Snapshots of the GPU engine's cells. A snapshot is a set of parts, each the raw texels of one fixed rectangle (a
+//! block). Blocks do not follow the engine's tiles or textures, since another device may cut the grid differently, and
+//! on the unbounded plane the grid itself is replaced as the pattern grows. Only blocks that hold cells are
+//! transferred.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,25 +15,26 @@ use super::{
 
 pub const LAYOUT: Layout = Layout { name: "texels", decode };
 
-/// The width and height of a block. On a grid it takes half a MiB for each bit plane. Elsewhere it takes 32 KiB, since
-/// every escaping spaceship needs a block of its own.
+/// The width and height of the blocks of cells that a snapshot is stored in. On a finite grid a block takes half a MiB
+/// for each bit of a state. On an unbounded one it takes only 32 KiB, since every escaping spaceship needs its own.
 fn block_size(topology: Topology) -> [i64; 2] {
     if topology.grid().is_some() { [8192, 512] } else { [4096, 64] }
 }
 
-/// The rectangle of cells in the block at this column and row of blocks.
+/// The rectangle of cells that a snapshot stores in its block at this column and row of blocks.
 fn cells_of(topology: Topology, block: Point) -> Rect {
     let ([width, height], origin, extent) = (block_size(topology), topology.origin(), topology.extent());
     let whole = Rect::spanning(0..width, 0..height).moved(origin.x + block.x * width, origin.y + block.y * height);
     whole.intersection(extent).unwrap_or(whole)
 }
 
-/// The number of bit planes in a part that covers these cells.
+/// Works out how many bits a cell's state has, from the length of the snapshot data `part` that covers `cells`.
 fn planes_of(part: &[u64], cells: Rect) -> usize {
     part.len() / (2 * cells.width().div_ceil(128) * cells.height()) as usize
 }
 
-/// Finds the first word of the texel that holds one bit plane of `cell`, in a part that covers `cells`.
+/// A part of a snapshot holds the texels of the rectangle `cells`. Returns the index in it of the first word of the
+/// texel that holds bit `plane` of the state of `cell`.
 fn index_of(cells: Rect, planes: usize, cell: Point, plane: usize) -> usize {
     let line = (cell.y - cells.top) as usize * planes + plane;
     2 * (line * cells.width().div_ceil(128) as usize + (cell.x - cells.left) as usize / 128)
@@ -69,7 +71,8 @@ fn decode(topology: Topology, block: Point, part: &[u64]) -> Bitmap {
     Bitmap::from_planes((0..planes).map(bitmap).collect())
 }
 
-/// `topology` is the one that the blocks are laid over: the grid of these bands, or the plane that it is a part of.
+/// In these methods `topology` is the universe's: either the grid that the textures hold, or the unbounded plane that
+/// this grid is a window on. It fixes the positions of the snapshot's blocks.
 impl Bands {
     async fn occupied_blocks(&self, topology: Topology) -> Result<BTreeSet<Point>> {
         let [width, height] = block_size(topology);
@@ -92,8 +95,8 @@ impl Bands {
         Ok(Snapshot::Parts(LAYOUT, parts))
     }
 
-    /// Restores a snapshot whose cells all lie on the grid. `on_edit` is given the number of tiles flagged as edited,
-    /// before any tile changes.
+    /// Restores a snapshot whose cells all lie on the grid. The affected tiles are flagged so that they will be
+    /// stepped, and `on_edit` is given their number before any cell changes.
     pub async fn restore(&self, topology: Topology, snapshot: &Snapshot, on_edit: impl FnOnce(u64)) -> Result<()> {
         let mut blocks = self.occupied_blocks(topology).await?;
         blocks.extend(snapshot.parts().keys());
@@ -104,7 +107,7 @@ impl Bands {
         };
         let (rects, parts): (Vec<Rect>, Vec<_>) = blocks.into_iter().filter_map(on_grid).unzip();
         on_edit(rects.iter().map(|&rect| self.flag_edited(rect)).sum());
-        // The snapshot has fewer bit planes if it was taken under a rule with fewer states.
+        // A snapshot that was taken under a rule with fewer states has fewer bits for each cell. The rest are set to 0.
         self.upload(&rects, |owner, start, plane| match parts[owner] {
             Some((part, cells, planes)) if plane < planes => texel_at(part, cells, planes, start, plane),
             _ => [0; 4],

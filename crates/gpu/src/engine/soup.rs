@@ -9,9 +9,10 @@ use super::{
 };
 
 impl Bands {
-    /// Generates `part`, which must lie on the grid, of a soup that covers `whole`.
+    /// Fills the rectangle `part`, which must lie on the grid, with its share of a random soup that covers `whole`.
     pub async fn fill(&self, whole: Rect, part: Rect, soup: Soup) -> Result<()> {
-        // The kernel writes whole texels. Those at the sides of a patch also hold other cells, so the host edits them.
+        // The kernel writes whole texels. Those at the left and right ends of `part` also hold cells that must be kept,
+        // so the host fills those ends.
         let texel_start = |x: i64| x - (x - self.grid.left) % 128;
         let left = texel_start(part.left + 127).min(part.right);
         let right = if part.right == self.grid.right { part.right } else { texel_start(part.right).max(left) };

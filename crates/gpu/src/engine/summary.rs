@@ -10,16 +10,17 @@ use super::{
 
 const SLOTS: usize = 1024;
 
-/// The number of rows that one invocation adds up, which is enough to make its atomic additions cheap.
+/// The number of rows that one invocation adds up. It ends with atomic additions, which cost little over so many rows.
 const GROUP_ROWS: u32 = 32;
 
 impl Bands {
-    /// Sets up a kernel that adds texels into `SLOTS` partial sums of `slot_words` words each.
+    /// Sets up a kernel that adds up figures over the whole grid. To avoid contention, it spreads them over `SLOTS`
+    /// partial sums of `slot_words` words each.
     fn summing<'a>(&self, label: &'a str, code: &str, slot_words: usize) -> Sweep<'a> {
         let has_states = self.planes > 1;
         let source = self.sweep_source().number("SLOTS", SLOTS as u32).number("GROUP_ROWS", GROUP_ROWS);
         let source = source.flag("HAS_STATES", has_states).code(code);
-        // Multi-state cells are hashed one at a time, which is much slower.
+        // Multi-state cells are hashed one at a time, which is much slower, so the first submission is smaller.
         let least_invocations = if has_states { 1 << 10 } else { 1 << 14 };
         Sweep { label, source, fills: false, input: &[], result_words: SLOTS * slot_words, least_invocations }
     }

@@ -1,4 +1,4 @@
-//! Runs a kernel over every band in short submissions, and checks that the driver dropped none of the work.
+//! Runs a kernel over the whole grid in short submissions, and checks that the driver dropped none of the work.
 
 use bytemuck::Pod;
 use gigalife_core::{Result, batching::BatchSizer, hash::SEEDS};
@@ -17,18 +17,19 @@ pub struct Sweep<'a> {
     pub label: &'a str,
     /// The kernel's source, which must start with [`Bands::sweep_source`].
     pub source: Source,
-    /// The kernel writes to the current textures, rather than reading them.
+    /// Whether the kernel writes the cells of the current generation, rather than reading them.
     pub fills: bool,
-    /// The contents of the kernel's last buffer. If this is empty, the buffer is not bound.
+    /// Extra data for the kernel, which is bound as its last buffer. If this is empty, that buffer is not bound.
     pub input: &'a [u32],
     /// The size of the zeroed buffer that the kernel adds its result into.
     pub result_words: usize,
-    /// The size of the first submission, which must be quick on any machine.
+    /// The number of invocations in the first submission, which must be quick on any machine. Later ones grow from it.
     pub least_invocations: u64,
 }
 
 impl Bands {
-    /// The WGSL that every sweep's kernel starts with: the band layout, hashing and the tile summaries.
+    /// The WGSL shared by the kernels that visit the whole grid. It defines the layout of cells in the textures, the
+    /// hash function, and access to each tile's population and change flags.
     pub fn sweep_source(&self) -> Source {
         self.source()
             .number("FIRST_SEED", SEEDS[0])
@@ -38,8 +39,9 @@ impl Bands {
             .code(include_str!("../../../../shaders/sweep.wgsl"))
     }
 
-    /// Runs `invocations(band)` invocations on each band, and downloads the result. `job` makes the arguments of a
-    /// dispatch from its band, its first invocation and its number of invocations.
+    /// Runs a kernel over the whole grid, and downloads the result. Each band (horizontal strip of the grid) gets
+    /// `invocations(band)` invocations, in one or more dispatches. `job` makes the arguments of a dispatch from its
+    /// band, its first invocation and its number of invocations.
     pub async fn sweep<Job: Pod>(
         &self,
         sweep: Sweep<'_>,
@@ -49,7 +51,8 @@ impl Bands {
         Ok(self.run_sweep(sweep, true, invocations, job).await?.1)
     }
 
-    /// Runs a [`sweep`](Self::sweep), and returns the result's buffer, with its words if `downloads` is set.
+    /// Runs a kernel over the whole grid, as [`sweep`](Self::sweep) does. Returns the GPU buffer that holds the result,
+    /// and also its contents if `downloads` is set.
     pub async fn run_sweep<Job: Pod>(
         &self,
         sweep: Sweep<'_>,

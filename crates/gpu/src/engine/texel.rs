@@ -1,4 +1,4 @@
-//! Converts between 128 cells in order and their interleaved form in a texel. See `shaders/band.wgsl`.
+//! Converts between 128 cells in order and their interleaved form in a texel, where cell i is bit i / 4 of word i % 4.
 
 pub type Texel = [u32; 4];
 

@@ -1,4 +1,5 @@
-//! Adds up the colours of multi-state cells in each block of a picture. See `shaders/tints.wgsl`.
+//! Adds up the colours of the multi-state cells in each block of a picture, which is a square of cells that is drawn in
+//! their mean colour. See `shaders/tints.wgsl`.
 
 use gigalife_core::{Point, Rect, Result, cells::Raster};
 
@@ -9,11 +10,13 @@ use super::{
     sweep::Sweep,
 };
 
-/// The GPU sums colours for blocks of 8×8 cells or more. For smaller blocks, the cells are the smaller download.
+/// The GPU sums colours only over squares of at least 2^this cells a side. For smaller squares the sums would take more
+/// bytes than the cells, so the cells are downloaded instead.
 pub const FINEST_TINTED_LEVEL: u32 = 3;
 
 impl Bands {
-    /// Downloads the occupied parts of `cells`, and counts them into every layer of the raster.
+    /// Downloads the occupied parts of `cells`, and adds them on the CPU to all that `raster` collects for a picture:
+    /// counts of live cells, counts of changed cells, and colours.
     pub async fn count_on_host(&self, raster: &mut Raster, cells: Rect) -> Result<()> {
         let occupied = self.occupied().await?.into_iter().filter_map(|rect| rect.intersection(cells));
         let pieces: Vec<Rect> = occupied.flat_map(|rect| rect.pieces(2048, 256)).collect();
@@ -27,7 +30,7 @@ impl Bands {
         Ok(())
     }
 
-    /// Adds the colours of these cells to the raster, if the raster collects colours.
+    /// If `raster` collects colours for a picture, adds the colour of each cell in `cells` to the sum for its square.
     pub async fn sum_tints(&self, raster: &mut Raster, cells: Rect) -> Result<()> {
         let Some(mut lights) = raster.tints.as_ref().map(|tints| tints.lights.clone()) else { return Ok(()) };
         lights.resize(1 << self.planes, [0.0; 3]);

@@ -13,10 +13,11 @@ use super::{
 };
 use crate::{InFlight, Purpose, Readback, Submission};
 
-/// A submission moves at most this many texels (4 MiB), because running out of staging memory loses the device.
+/// A submission moves at most this many texels (4 MiB), because wgpu loses the device if it runs out of staging memory.
 const PIECE_TEXELS: u32 = 1 << 18;
 
-/// A submission that copies between textures holds at most this many pieces, which takes a card a few milliseconds.
+/// A submission that copies between textures moves at most this many rectangles of up to 4 MiB each, which takes a card
+/// a few milliseconds.
 const COPIED_PIECES: usize = 64;
 
 /// Buffer rows are padded to this many texels, since Direct3D needs each copy to start at a multiple of 512 bytes.
@@ -24,11 +25,11 @@ const ROW_ALIGNMENT: u32 = 2 * wgpu::COPY_BYTES_PER_ROW_ALIGNMENT / TEXEL_BYTES;
 
 /// A rectangle of texels that one copy command can move.
 struct Piece<'a> {
-    /// The index of the requested rectangle that this piece is part of.
+    /// A transfer is given a list of rectangles. This is the index of the one that this piece was cut from.
     owner: usize,
     band: &'a Band,
     columns: Range<u32>,
-    /// The rows count from the top of the grid, so those in a slab's upper halo are negative.
+    /// The rows, counted from the top of this engine's grid. Under MPI, the halo rows from the rank above are negative.
     rows: Range<i64>,
 }
 
@@ -57,7 +58,7 @@ impl Piece<'_> {
         Rect::spanning(columns, self.rows.clone()).moved(grid.left, grid.top)
     }
 
-    /// The first cell and the bit plane of each line of texels.
+    /// For each line of texels in this rectangle, gives its first cell and which bit of the cells' states it holds.
     fn lines(&self, grid: Rect) -> impl Iterator<Item = (Point, usize)> {
         let starts = self.rows.clone().map(move |y| grid.corner().moved(128 * i64::from(self.columns.start), y));
         starts.flat_map(|start| (0..self.band.planes as usize).map(move |plane| (start, plane)))
@@ -69,19 +70,21 @@ fn buffer_layout(texels_per_row: u32) -> wgpu::TexelCopyBufferLayout {
 }
 
 impl Bands {
-    /// Cuts the texels under a rectangle of the grid into pieces.
+    /// Cuts the texels under a rectangle of the grid into pieces, each of which one copy command can move.
     fn pieces(&self, owner: usize, rect: Rect) -> Vec<Piece<'_>> {
         let [first, last] = [rect.top, rect.bottom - 1].map(|y| (y - self.grid.top) as u32 / self.info().rows);
         self.list[first as usize..=last as usize].iter().flat_map(|band| self.pieces_in(band, 0, owner, rect)).collect()
     }
 
-    /// Cuts into pieces the part of a rectangle that lies in one band, or within `halo` rows of it.
+    /// Takes the part of `rect` that lies in `band` (a horizontal strip of the grid) or within `halo` rows of it, and
+    /// cuts it into pieces, each of which one copy command can move.
     fn pieces_in<'a>(&self, band: &'a Band, halo: u32, owner: usize, rect: Rect) -> Vec<Piece<'a>> {
         let texels = rect.blocks(self.grid.corner(), 128, 1);
         let (left, right) = (texels.left as u32, texels.right as u32);
         let top = texels.top.max(i64::from(band.info.top) - i64::from(halo));
         let bottom = texels.bottom.min((band.rows().end + halo).into());
-        // Consecutive rows of a folded band are not adjacent in the texture, so each needs its own copy.
+        // A row that is too long for the texture is folded onto several lines. Consecutive rows are then not adjacent
+        // in the texture, so each needs its own copy.
         let most = if band.info.folds > 1 {
             1
         } else {
@@ -97,8 +100,8 @@ impl Bands {
         pieces
     }
 
-    /// Downloads these rectangles, row by row and within a row plane by plane, leaving out what is off the grid.
-    /// `visit` is given the index of the rectangle, the first cell, the bit plane and a line of texels.
+    /// Downloads these rectangles row by row, leaving out what is off the grid. A row has a line of texels for each bit
+    /// of the states. `visit` gets each line's rectangle index, first cell, bit number and texels.
     pub async fn download(
         &self,
         side: usize,
@@ -158,7 +161,7 @@ impl Bands {
     }
 
     /// Replaces the texels under these rectangles, which must lie on the grid. `texel` supplies each one, given the
-    /// index of its rectangle, its first cell and its bit plane.
+    /// index of its rectangle, its first cell, and which bit of the cells' states it holds.
     pub async fn upload(&self, rects: &[Rect], mut texel: impl FnMut(usize, Point, usize) -> Texel) -> Result<()> {
         let mut in_flight = InFlight::default();
         let (mut texels, mut unsent) = (Vec::new(), 0);
@@ -175,7 +178,7 @@ impl Bands {
         in_flight.finish().await
     }
 
-    /// Queues a write of one piece, which runs with the next submission. `texels` is scratch space.
+    /// Queues a write of one rectangle of texels, which runs with the next submission. `texels` is scratch space.
     fn write_piece(
         &self,
         piece: &Piece,
@@ -196,14 +199,16 @@ impl Bands {
     }
 
     /// Copies the texels under these rectangles from another grid, without leaving the device. The rectangles must lie
-    /// on both grids, whose texels must line up. Both textures are copied, so that pictures can still show changes.
+    /// on both grids, whose texels must line up. The previous generation's texture is copied as well as the current
+    /// one, so that pictures can still show changes.
     pub async fn copy_from(&self, source: &Self, rects: &[Rect]) -> Result<()> {
         let mut pieces = rects.iter().flat_map(|&rect| source.pieces(0, rect)).peekable();
         let mut in_flight = InFlight::default();
         while pieces.peek().is_some() {
             let mut batch = self.batch();
             for whole in pieces.by_ref().take(COPIED_PIECES) {
-                // The two grids are cut into bands at different rows, so a piece of one may be several of the other.
+                // The two grids are divided among textures at different rows, so one source rectangle may need several
+                // copies.
                 for to in self.pieces(0, whole.cells(source.grid)) {
                     let texels = to.cells(self.grid).blocks(source.grid.corner(), 128, 1);
                     let from = Piece { columns: texels.left as u32..texels.right as u32, rows: texels.rows(), ..whole };
@@ -219,7 +224,8 @@ impl Bands {
         in_flight.finish().await
     }
 
-    /// Writes whole texels into a slab's halos. Both textures get them, since a halo is sent only when it changes.
+    /// Writes whole texels into the halo rows that come from other MPI ranks. Both ping-pong textures get them, since a
+    /// rank sends its rows only when they change.
     pub fn write_halo(&self, bitmap: &Bitmap) {
         let planes: Vec<Cow<Bitmap>> = (0..self.planes as usize).map(|plane| bitmap.plane(plane)).collect();
         let mut texels = Vec::new();
@@ -234,7 +240,7 @@ impl Bands {
         Ok(self.read_planes(side, rects).await?.into_iter().map(Bitmap::from_planes).collect())
     }
 
-    /// Reads each rectangle as one bitmap for each bit plane.
+    /// Reads each rectangle as one bitmap for each bit of the cells' states.
     async fn read_planes(&self, side: usize, rects: &[Rect]) -> Result<Vec<Vec<Bitmap>>> {
         let empty = |&rect: &Rect| (0..self.planes).map(|_| Bitmap::new(rect)).collect();
         let mut bitmaps: Vec<Vec<Bitmap>> = rects.iter().map(empty).collect();
