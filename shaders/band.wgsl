@@ -1,23 +1,23 @@
 // Defines how cells lie in the textures of a band, which is a horizontal strip of the grid. Every kernel that reads or
 // writes cells starts with this file.
 //
-// A texel holds 128 cells of one row, interleaved over its channels: cell i is bit i / 4 of channel i % 4, so three
-// neighbours in four need no shift. Cells past the grid's width are 0. Coordinates here count from the grid's top-left
-// cell.
+// A texel holds 128 cells of one row, interleaved over its channels: cell i is bit i / 4 of channel i % 4, so in three
+// channels of the four, a cell's left (or right) neighbour is the same bit of another channel, and needs no shift.
+// Cells past the grid's width are 0. Coordinates here count from the grid's top-left cell.
 //
 // A row of cells takes PLANES lines of texels, one for each bit of the states, with the lowest bit first.
 
-// This struct and each kernel's job struct must match the Rust structs in the GPU engine's jobs.rs.
+// This struct, and each kernel's struct of arguments, must match the Rust structs in the GPU engine's jobs.rs.
 struct BandInfo {
-    // The size of the grid in cells, over all its bands.
+    // The size of the whole grid in cells, and not just of the strip that these textures hold.
     width: u32,
     height: u32,
     // The number of texels in a row of cells.
     columns: u32,
-    // A row too long for a texture is folded into `folds` lines, of 2^fold_shift texels each.
+    // A row too long for a texture is continued on further lines: `folds` in all, of 2^fold_shift texels each.
     folds: u32,
     fold_shift: u32,
-    // The band owns `rows` rows from `top`, and holds copies of `halo` rows of its neighbours on each side.
+    // These textures hold `rows` rows of the grid from `top`, plus copies of the `halo` rows above and below those.
     top: u32,
     rows: u32,
     halo: u32,
@@ -26,7 +26,8 @@ struct BandInfo {
     tiles_down: u32,
     tile_columns: u32,
     tile_rows: u32,
-    // If this grid is one process's part of a taller grid: the rows above this part, and the taller grid's height.
+    // Under MPI this grid is one rank's rows of a taller grid. These are the number of rows above it, and the full
+    // height.
     rows_above: u32,
     whole_height: u32,
 }
@@ -34,10 +35,11 @@ struct BandInfo {
 @group(0) @binding(0) var<uniform> band: BandInfo;
 @group(0) @binding(1) var current: texture_2d<u32>;
 
-// The states of 128 cells, as one texel from each bit plane.
+// The states of 128 cells, as one texel for each bit of a state.
 alias States = array<vec4<u32>, PLANES>;
 
-// Finds a texel in the texture. `line` counts from the top of the band's halo, and a row's planes are adjacent.
+// Returns the texture coordinates of a texel. `line` counts lines of texels from the top of the upper halo rows. A row
+// of cells takes PLANES adjacent lines, one for each bit of a state.
 fn address(column: u32, line: u32) -> vec2<u32> {
     var at = vec2(column, line);
     if FOLDED {
@@ -101,12 +103,12 @@ fn band_row(y: u32) -> u32 {
     return y - band.top + band.halo;
 }
 
-// Whether row `y` lies between the grid's dead edges. A negative `y` wraps around to a large number, and so fails.
+// Whether row `y` is on a grid that has dead edges. A negative `y` has wrapped to a large number, and so gives false.
 fn is_within_walls(y: u32) -> bool {
     return y + band.rows_above < band.whole_height;
 }
 
-// The line of texels that holds the lowest bit plane of row `y`.
+// The line of texels that holds the lowest bit of the states in row `y` of the grid.
 fn line_of(y: u32) -> u32 {
     return band_row(y) * PLANES;
 }
@@ -117,15 +119,16 @@ fn swap_bits(word: u32, mask: u32, distance: u32) -> u32 {
     return word ^ unequal ^ (unequal << distance);
 }
 
-// Unpacks a quarter of a texel into 32 cells in order, with the leftmost in the lowest bit.
+// Unpacks one quarter of a texel's 128 interleaved cells into a word of 32 in order, with the leftmost in the lowest
+// bit.
 fn deinterleave(texel: vec4<u32>, quarter: u32) -> u32 {
     let bytes = (texel >> vec4(8u * quarter)) & vec4(0xffu);
-    // With the channels in this order, three swaps transpose the 4×8 bits.
+    // The bytes are joined in the order x, z, y, w, so that three bit swaps are enough to put the 32 cells in order.
     let packed = bytes.x | (bytes.z << 8u) | (bytes.y << 16u) | (bytes.w << 24u);
     return swap_bits(swap_bits(swap_bits(packed, 0x0000f0f0u, 12u), 0x00cc00ccu, 6u), 0x0a0a0a0au, 3u);
 }
 
-// Packs 32 cells, given in order, into the first quarter of a texel.
+// Packs 32 cells, given in order, into the low byte of each of a texel's channels: cell i goes to channel i % 4.
 fn interleave(cells: u32) -> vec4<u32> {
     let packed = swap_bits(swap_bits(swap_bits(cells, 0x0a0a0a0au, 3u), 0x00cc00ccu, 6u), 0x0000f0f0u, 12u);
     return (vec4(packed) >> vec4(0u, 16u, 8u, 24u)) & vec4(0xffu);

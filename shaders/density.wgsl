@@ -1,23 +1,26 @@
 // Counts the live cells in square blocks of side 2^LEVEL, up to 128. An invocation counts the blocks across one texel,
-// and packs the counts into WORDS words: block f * WORDS + w is field f of word w, and a field has FIELD bits. Under
-// WITH_CHANGES, another WORDS words follow, which count the cells that the last pass changed.
+// and packs the counts into WORDS words: block f * WORDS + w is field f of word w, and a field has FIELD bits. If
+// WITH_CHANGES is set, another WORDS words follow, which count the cells that the last batch of generations changed.
 
 struct DensityJob {
     // This dispatch runs `count` invocations, numbered from `first`.
     first: u32,
     count: u32,
-    // The columns of texels to count, and the first row of blocks.
+    // The first column of texels to count, the number of columns, and the first row of square blocks to count.
     left: u32,
     columns: u32,
     top: u32,
-    // The first row of blocks to be counted that overlaps this band.
+    // The first of the requested rows of square blocks that overlaps the strip of the grid in these textures.
     first_in_band: u32,
-    // Blocks wider than 128 cells are sums over squares of 2^merge by 2^merge invocations.
+    // An invocation counts at most 128×128 cells. For larger blocks, 2^merge by 2^merge invocations add to the same
+    // count.
     merge: u32,
-    // Where the first texel's counts go in `counts`, and the length of a row there, in groups of words.
+    // The index in `counts` of the first texel's results, and the length of a row there. Both are in groups: the words
+    // that one invocation writes.
     first_group: u32,
     groups_across: u32,
-    // How far into its square of merged invocations the first texel lies.
+    // For blocks over 128 cells wide, many invocations add to one count. These say how many columns and rows of
+    // invocations into its block the first invocation lies.
     columns_before: u32,
     rows_before: u32,
     // Which of the two cell textures, 0 or 1, holds the current generation.
@@ -28,17 +31,17 @@ struct DensityJob {
 
 const SIDE = 1u << LEVEL;
 
-// One row of a block takes BITS bits in each of CHANNELS channels.
+// A texel interleaves its cells over four channels, so one row of a block of cells takes BITS bits in each of CHANNELS.
 const BITS = max(SIDE / 4u, 1u);
 const CHANNELS = min(SIDE, 4u);
 
-// A mask of the lowest BITS bits of every field.
+// A word packs several counts, of FIELD bits each. This is a mask of the lowest BITS bits of each count.
 const MASK = 0xffffffffu / (0xffffffffu >> (32u - FIELD)) * (0xffffffffu >> (32u - BITS));
 
 @group(0) @binding(2) var previous: texture_2d<u32>;
 @group(1) @binding(3) var<storage, read_write> counts: array<atomic<u32>>;
 
-// Replaces each run of BITS bits with the number of them that are set.
+// Splits each word into fields of BITS bits, and replaces each field with the number of its bits that are set.
 fn summed(texel: vec4<u32>) -> vec4<u32> {
     var sums = texel;
     for (var stage = 0u; stage < STAGES; stage++) { // unroll
@@ -64,7 +67,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let block_row = job.first_in_band + (job.first + id.x) / job.columns;
     let top = max(block_row * SIDE, band.top);
     let bottom = min((block_row + 1u) * SIDE, band.top + band.rows);
-    // Skip empty tiles. A tile that the last pass emptied is not skipped, since its summary still has change flags.
+    // Skip empty tiles. A tile whose cells have only just died is not skipped, since its change flags are still set.
     if !may_hold_cells(job.side, job.left + across, top, bottom) {
         return;
     }
@@ -83,7 +86,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
             }
         }
     }
-    // A block that spans two bands gets part of its count from each.
+    // The adds are atomic, since a block of cells may span several invocations, or two of the grid's textures.
     let square = vec2(job.columns_before + across, job.rows_before + block_row - job.top) >> vec2(job.merge);
     let group = job.first_group + square.y * job.groups_across + square.x;
     let first = group * WORDS * select(1u, 2u, WITH_CHANGES);

@@ -1,10 +1,11 @@
 // Runs a rule table one cell at a time, by walking its decision diagram. See scan.wgsl.
 //
-// The walk starts at ROOT and tests ASKED cells. OFFSETS gives their places, from the top left of the 3×3 square.
+// The walk starts at the node ROOT, and branches on the states of ASKED cells of the neighbourhood in turn. OFFSETS
+// gives their places, from the top left of the 3×3 square.
 
 @group(1) @binding(5) var<storage, read_write> entries: array<u32>;
 
-// The lane's current row, with the rows above and below it.
+// The row of cells that this invocation is stepping, with the rows above and below it.
 var<private> window: array<array<Row, PLANES>, 3>;
 
 fn load_below(column: u32, y: i32) {
@@ -26,7 +27,7 @@ fn start_scan(column: u32, top: i32) {
     }
 }
 
-// The neighbours, at one offset in the 3×3 square, of the 32 cells in a channel.
+// For each of the 32 cells in one channel of a texel, bit `plane` of its neighbour at `offset` in the 3×3 square.
 fn word_beside(channel: u32, offset: vec2<u32>, plane: u32) -> u32 {
     let row = window[offset.y][plane];
     let words = array((row[3] << 1u) | (row[HALO] >> 31u), row[0], row[1], row[2], row[3], (row[0] >> 1u) | (row[HALO] << 31u));

@@ -1,4 +1,5 @@
-// What each texel adds to a grid's digest. It must agree with the host's version in the core crate.
+// Computes each texel's term in a grid's digest, a sum of hashes of the cells. It must agree with the host's version in
+// the core crate.
 //
 // The digest hashes runs of 32 cells that start at multiples of 32 in Golly's coordinates. So a texel's four runs begin
 // up to 31 cells before it, and the last run of a row belongs to the column just past the grid.
@@ -9,7 +10,8 @@ struct Corner {
     top: vec2<u32>,
 }
 
-// What the live cells of the texel in this column and row add. `before` is the texel to its left.
+// The term that the live cells of the texel at this column and row add to the digest. `before` is the texel to its
+// left.
 fn terms_of_runs(before: vec4<u32>, texel: vec4<u32>, corner: Corner, column: u32, y: u32) -> vec2<u32> {
     let early = corner.left.x % 32u;
     let first_run = vec2((corner.left.x >> 5u) | (corner.left.y << 27u), u32(i32(corner.left.y) >> 5u));
@@ -25,7 +27,7 @@ fn terms_of_runs(before: vec4<u32>, texel: vec4<u32>, corner: Corner, column: u3
     return sum;
 }
 
-// What the texel's cells in states above 1 add as well.
+// The further term that the texel adds to the digest for its cells in states above 1.
 fn terms_of_states(states: States, corner: Corner, column: u32, y: u32) -> vec2<u32> {
     let key = absorb(~SEEDS, corner.top, y);
     var sum = vec2(0u);

@@ -1,9 +1,9 @@
 // Draws rectangles of the view, either from a picture of the current generation or in one colour.
 //
-// The host cuts the view at seams and edges, so that a pixel needs only one sample. Parameters come in flat varyings,
-// since software adapters load a uniform again for every pixel.
+// The host cuts the view wherever it meets an edge of the grid, so that a pixel needs only one texture sample.
+// Parameters come in flat varyings, since software adapters load a uniform again for every pixel.
 
-// The twin of the host's `Quad` in picture/quads.rs, which documents the fields.
+// The vertex shader's output. Its fields come from `Quad` in picture/quads.rs, which documents them.
 struct Quad {
     @builtin(position) position: vec4<f32>,
     @location(0) block: vec2<f32>,
@@ -35,8 +35,8 @@ fn corner(
     return Quad(position, select(blocks.xy, blocks.zw, is_far), texel_sharpness_strength, colour, wraps, line);
 }
 
-// Mixes blocks by how much of the pixel each covers, as picture/compose.rs does on the host. To do so, the bilinear
-// filter's slope from one block to the next is narrowed to one pixel.
+// Mixes the picture's texels by how much of the screen pixel each covers, as picture/compose.rs does on the host. To do
+// so, the bilinear filter's ramp from one texel to the next is narrowed to the width of one pixel.
 @fragment
 fn from_picture(quad: Quad) -> @location(0) vec4<f32> {
     let border = floor(quad.block + 0.5);
@@ -51,7 +51,8 @@ fn cell_colour(quad: Quad, cell: vec2<f32>) -> vec3<f32> {
 }
 
 // Draws cells as hexagons. A pixel takes the colour of the nearest cell, mixed at a border with the second nearest, as
-// in picture/lattice.rs. Each of the three candidates is a cell's position followed by its nearness.
+// in picture/lattice.rs. `above`, `beside` and `below` are the three nearest cells, each as its position and a weight
+// that rises with nearness.
 @fragment
 fn in_hexagons(quad: Quad) -> @location(0) vec4<f32> {
     let base = floor(quad.block - 0.5);

@@ -17,7 +17,7 @@ fn lanes_are_sound(lane: u32) -> bool {
     return together && (lane == 0u || before == lane - 1u);
 }
 
-// Combines the lanes' flags and populations into the tile's summary.
+// Combines the change flags and populations of all the workgroup's invocations into one word for the whole tile.
 fn combine_lanes(lane: u32, flags: u32, population: u32) -> u32 {
     return subgroupOr(flags) | (subgroupAdd(population) << FLAG_BITS);
 }

@@ -8,7 +8,8 @@ fn exchange(lane: u32, first: Row, last: Row) -> Beside {
     return exchange_among(LANES, lane, first, last);
 }
 
-// The first `lanes` lanes form a ring. Any others must call this too, and get rows of no use.
+// Exchanges edge rows among the first `lanes` invocations, which form a ring. Any others must call this too, because of
+// its barriers, and must ignore the result.
 fn exchange_among(lanes: u32, lane: u32, first: Row, last: Row) -> Beside {
     for (var word = 0u; word < WORDS; word++) { // unroll
         first_rows[word][lane] = first[word];
@@ -30,7 +31,7 @@ fn lanes_are_sound(lane: u32) -> bool {
 
 var<workgroup> tile_summary: atomic<u32>;
 
-// Combines the lanes' flags and populations into the tile's summary.
+// Combines the change flags and populations of all the workgroup's invocations into one word for the whole tile.
 fn combine_lanes(lane: u32, flags: u32, population: u32) -> u32 {
     if lane == 0u {
         atomicStore(&tile_summary, 0u);

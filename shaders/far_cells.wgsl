@@ -1,4 +1,5 @@
-// Loads the cells in state 1 from anywhere within a long-range neighbourhood, on a torus or between dead edges.
+// Loads cells for long-range rules: a mask of those in state 1, from any position, on a torus or a grid with dead
+// edges.
 
 // Wraps a coordinate around the torus. Division is slow, and only a grid smaller than the range needs it.
 fn wrapped(at: i32, size: u32) -> u32 {
@@ -26,7 +27,8 @@ fn straddling_texels(left: vec4<u32>, right: vec4<u32>, offset: u32) -> vec4<u32
     return select(even, vec4(even.y, even.z, even.w, select(far.x, far.z, by_two)), (offset & 1u) != 0u);
 }
 
-// Loads 128 cells of a line from `x` on. Cells off the grid are dead, unless the torus is a whole number of texels.
+// Loads 128 cells of a line from `x` on. Cells past the grid's edge are dead, except on a torus whose width is a
+// multiple of 128, where the load wraps around to the first column.
 fn cells_in_line(x: i32, line: u32) -> vec4<u32> {
     let column = u32(x >> 7u);
     let after = select(column + 1u, 0u, WHOLE_TEXELS & (column + 1u == band.columns));
@@ -36,8 +38,8 @@ fn cells_in_line(x: i32, line: u32) -> vec4<u32> {
 
 // Loads the 128 cells that start at (x, y).
 fn cells_at(x: i32, y: i32) -> vec4<u32> {
-    // A grid of one band has no halo rows, so `y` wraps. The clamp to the band's last row affects only lanes that lie
-    // below the grid.
+    // A grid that fits one texture has no halo rows, so `y` is wrapped instead. The clamp to the texture's last row
+    // affects only invocations whose cells lie below the grid.
     let row = select(band_row(u32(y)), wrapped(y, band.height), band.halo == 0u);
     let line = min(row, band.rows + 2u * band.halo - 1u) * PLANES;
     var cells: vec4<u32>;

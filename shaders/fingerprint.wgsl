@@ -1,4 +1,5 @@
-// Hashes the texels without unpacking them, which costs little more than loading them.
+// Computes a quick hash of a grid's cells. Texels are hashed without being unpacked, which costs little more than
+// loading them.
 
 struct FingerprintJob {
     // This dispatch runs `count` invocations, numbered from `first`.
@@ -6,7 +7,8 @@ struct FingerprintJob {
     count: u32,
     // Which of the two cell textures, 0 or 1, holds the current generation.
     side: u32,
-    // The low words of the grid's first column of texels and first row, counted from the cell (0, 0).
+    // The position on the plane of the grid's top-left corner, in texels across and rows down. Only the low 32 bits are
+    // given.
     left: u32,
     top: u32,
 }
@@ -30,7 +32,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let key = scramble(SEEDS ^ vec2(job.left + column));
 
     // A texel's term depends only on its cells and its position, and is 0 if it is empty. So the sum does not depend on
-    // how the grid is cut into bands and tiles, nor on which part of the plane it covers.
+    // how the grid is cut into textures and tiles, nor on which part of the plane it covers.
     var sum = vec2(0u);
     for (var line = 0u; line < (bottom - top) * PLANES; line++) {
         let texel = load_on_grid(current, column, line_of(top) + line);

@@ -1,4 +1,4 @@
-// The hash of the core crate's hash.rs, computed for both of its seeds at once.
+// The hash function of the core crate's hash.rs. It is run with two seeds at once, one in each half of a `vec2`.
 
 const SEEDS = vec2(FIRST_SEED, SECOND_SEED);
 

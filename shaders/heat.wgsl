@@ -1,5 +1,6 @@
-// Updates the density and the memory (heat or age) of each block of cells in a picture, from the block's cell counts.
-// It must agree with picture/heat.rs, which explains the arithmetic and the fields of `Update` and `Inheritance`.
+// Updates the density and the memory (heat or age) of each block (square of cells) in a picture, from the block's cell
+// counts. It must agree with picture/heat.rs, which explains the arithmetic and the fields of `Update` and
+// `Inheritance`.
 //
 // A block is one word, with its density in the low half and its memory in the high half.
 
@@ -21,12 +22,13 @@ struct Inheritance {
 struct HeatJob {
     update: Update,
     inheritance: Inheritance,
-    // This dispatch updates blocks `first..end` of a rectangle `width` wide, which starts at `blocks[corner]`.
+    // This dispatch updates the blocks (squares of cells) numbered `first..end`, row by row, in a rectangle of the
+    // picture that is `width` blocks wide and starts at `blocks[corner]`.
     width: u32,
     first: u32,
     end: u32,
     corner: u32,
-    // The number of words from one row to the next, in `blocks` and in `earlier`.
+    // The number of words from one row to the next, in the new picture (`blocks`) and in the previous one (`earlier`).
     stride: u32,
     earlier_stride: u32,
     // These fields say how `counts` is packed, as in the host's `DeviceCounts`. A shift is the log2 of a size.
@@ -54,7 +56,7 @@ fn faded(memory: u32) -> u32 {
     return u32(f32(memory) * job.update.decay);
 }
 
-// The numbers of live and of changed cells in a block.
+// The numbers of live and of changed cells in the square of cells at this position in the picture.
 fn counts_of(at: vec2<u32>) -> vec2<u32> {
     let column = at.x + job.skipped;
     let group = at.y * job.groups_across + (column >> job.blocks_shift);

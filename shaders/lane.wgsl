@@ -1,12 +1,13 @@
-// The rows of cells that a lane (an invocation) keeps in registers while it runs a rule's circuit.
+// The rows of cells that a lane (an invocation) keeps in registers while it applies a rule's logic gates to them.
 //
-// Under a gated multi-state rule, neighbours see only one bit of a cell. A two-state rule is run on those bits, and
-// `aged` computes the next state from that rule's result and the cell's own state.
+// Under a multi-state rule such as Generations (GATED), neighbours see only one bit of a cell. A two-state rule is run
+// on those bits, and `aged` computes the next state from that rule's result and the cell's own state.
 
-// This lane's cells. Every index is a constant once functions are inlined, so these are registers.
+// This invocation's cells. Every index is a constant once functions are inlined, so the array is kept in registers.
 var<private> planes: array<array<Row, ROWS>, PLANES>;
 
-// The bits that neighbours see of this lane's cells, plus one row from each of the lanes above and below.
+// For each of this invocation's cells, whether it counts as a live neighbour. The first and last rows are copies from
+// the invocations above and below.
 var<private> rows: array<Row, ROWS + 2u>;
 
 fn bits_at(i: u32, word: u32) -> Bits {

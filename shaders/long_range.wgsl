@@ -1,9 +1,10 @@
 // Runs Larger than Life and HROT rules. See scan.wgsl.
 //
-// Neighbour counts are bit-sliced: one texel holds one bit of 128 cells' counts, so a few gates add them all. A
-// horizontal run of neighbours costs the same at any length, because from one cell to the next the count gains the cell
-// at the run's right end and loses the cell before its left end. A lane adds up those differences, called steps, for
-// all the runs, and then takes their running sum along the texel.
+// Neighbour counts are bit-sliced: one texel holds one bit of 128 cells' counts, so a few gates add them all. The
+// neighbourhood is split into horizontal runs of cells. A run costs the same at any length, because from one cell to
+// the next the count gains the cell at the run's right end and loses the cell before its left end. A lane (an
+// invocation) adds up those differences, called steps, for all the runs, and then takes their running sum along the
+// texel.
 //
 // As a square neighbourhood moves down a row, one run enters it and one leaves. A diamond needs all of its runs only
 // for a lane's first two rows (see `move_diamond`). Other shapes need every run in every row.
@@ -13,12 +14,13 @@
 // its row, its first column and its last column.
 @group(1) @binding(5) var<storage, read_write> table: array<i32>;
 
-// Bit-sliced neighbour counts, which wrap around on overflow. `steps` holds signed differences between adjacent counts.
+// Bit-sliced neighbour counts: element i holds bit i of 128 cells' counts. They wrap around on overflow. `steps` holds
+// the signed differences between adjacent cells' counts, in the same form.
 alias Counts = array<vec4<u32>, COUNT_BITS>;
 var<private> counts: Counts;
 var<private> steps: array<vec4<u32>, STEP_BITS>;
 
-// The neighbour count of the cell just left of the texel.
+// The neighbour count of the cell just left of this invocation's texel, from which the texel's counts are summed.
 var<private> first_count: u32;
 
 const REACH = i32(RANGE);
@@ -63,8 +65,8 @@ fn add_texels(a: vec4<u32>, b: vec4<u32>, carry: ptr<function, vec4<u32>>) -> ve
     return sum;
 }
 
-// Turns the differences in `steps` into neighbour counts by a running sum, first over a texel's four channels and then
-// along the bits of its words.
+// Turns `steps`, the differences between adjacent cells' neighbour counts, into the counts themselves. This is a
+// running sum along the row, first over a texel's four channels and then along the bits of its words.
 fn summed_steps() -> Counts {
     var sums: Counts;
     var channel_carries: array<u32, 3>;
@@ -88,11 +90,13 @@ fn summed_steps() -> Counts {
     return sums;
 }
 
-// Moves a diamond's counts down to row `y`. Here a step is the difference from a cell to the one below it.
+// Updates the neighbour counts of a diamond (von Neumann) neighbourhood from the row above to row `y`. Here `steps`
+// holds the difference from each cell's count to that of the cell below it.
 //
-// The diamonds above and below a cell cover the same cells as the diamonds to its left and right, except for two cells
-// at each tip. So the vertical step changes by as much as the horizontal step does, plus those tips. Each row makes one
-// more cell of the spare lanes invalid.
+// The diamonds of the cells above and below a cell together cover the same cells as the diamonds to its left and right,
+// except for two cells at each tip. So the vertical difference changes by as much as the horizontal one does, plus
+// those tips. Since this uses the counts at either side, each row invalidates one more of the spare cells beside the
+// tile.
 fn move_diamond(lane: u32, x: i32, y: i32) {
     var carry = vec4(0u);
     for (var bit = 0u; bit < COUNT_BITS; bit++) { // unroll

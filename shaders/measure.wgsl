@@ -1,6 +1,8 @@
-// Measures a grid after a pass: its bounds and digest, and by comparing the two textures, its births and deaths.
+// Measures a grid after a batch of generations: its bounds and digest, and by comparing the current and previous
+// textures, its births and deaths.
 //
-// Only tiles whose summaries show that they can affect the result are read. Each workgroup takes several tiles.
+// A tile is read only if its stored population and change flags show that it can affect the result. Each workgroup
+// takes several tiles.
 
 struct MeasureJob {
     // The range of tiles to measure, and the number of workgroups that share it.
@@ -9,14 +11,15 @@ struct MeasureJob {
     workgroups: u32,
     // Which of the two cell textures, 0 or 1, holds the current generation.
     side: u32,
-    // This pass's index in `measures`.
+    // The index in `measures` at which this measurement's results go.
     pass_index: u32,
-    // These four flags say what to measure, as in the host's `Detail`.
+    // These four flags say what to measure: births and deaths, bounds, the digest, and whether only odd states are
+    // alive.
     changes: u32,
     bounds: u32,
     digest: u32,
     only_odd: u32,
-    // Whether the tile summaries have change flags, which they lack when the skipping of settled tiles is off.
+    // Whether each tile has a valid flag for whether it changed. It has none when the skipping of settled tiles is off.
     has_flags: u32,
     // The grid's top-left cell in Golly's coordinates, each in two halves.
     left_low: u32,
@@ -25,17 +28,19 @@ struct MeasureJob {
     top_high: u32,
 }
 
-// The results for one pass. Each 64-bit sum is in two halves. The left and top bounds are stored with their bits
-// inverted, so that every field can start at 0 and all four bounds grow by `atomicMax`.
+// The results for one measured generation. Each 64-bit sum is in two halves. The left and top bounds are stored with
+// their bits inverted, so that every field can start at 0 and all four bounds grow by `atomicMax`.
 struct Measure {
-    // The number of workgroups that ran. The host checks it, to notice work that a driver dropped.
+    // The number of workgroups that ran. The host compares it with what it dispatched, to notice work that a driver
+    // dropped.
     workgroups: atomic<u32>,
     tiles_read: atomic<u32>,
     births_low: atomic<u32>,
     births_high: atomic<u32>,
     deaths_low: atomic<u32>,
     deaths_high: atomic<u32>,
-    // The population of the tiles that were read. When only odd states count as alive, every occupied tile is read.
+    // The population of the tiles that were read. It is the whole population when only odd states count as alive, since
+    // every occupied tile is then read.
     population_low: atomic<u32>,
     population_high: atomic<u32>,
     not_left: atomic<u32>,
@@ -50,7 +55,7 @@ struct Measure {
 @group(1) @binding(0) var<uniform> job: MeasureJob;
 @group(1) @binding(2) var<storage, read_write> measures: array<Measure>;
 
-// A lane's births, deaths and population, the four edges of its bounding box, and its part of the digest.
+// One invocation's births, deaths and population, the four edges of its bounding box, and its part of the digest.
 var<private> sums: vec3<u32>;
 var<private> edges: vec4<u32>;
 var<private> digest: vec2<u32>;
@@ -80,7 +85,8 @@ fn alive(states: States) -> vec4<u32> {
 fn read_tile(tile: u32, lane: u32, compares: bool) {
     let left = tile % band.tiles_across * band.tile_columns;
     let top = tile / band.tiles_across * band.tile_rows;
-    // A digest needs the column just past the grid too, whose cells read as dead.
+    // The digest hashes runs of 32 cells that need not line up with texels, so a row's last run may belong to the
+    // column just past the grid. That column is read too, and its cells are dead.
     let is_last = left + band.tile_columns >= band.columns;
     let columns = select(band.tile_columns, band.columns - left + job.digest, is_last);
     for (var index = lane; index < columns * min(band.tile_rows, band.height - top); index += INVOCATIONS) {
@@ -110,7 +116,8 @@ fn read_tile(tile: u32, lane: u32, compares: bool) {
     }
 }
 
-// Whether a tile can add to the digest. An empty one can, since its first runs begin in the tile to its left.
+// Whether a tile can add to the digest. An empty tile can if the tile to its left has cells, since the digest hashes
+// runs of 32 cells, and a tile's first run in each row may begin in that neighbour.
 fn adds_to_digest(tile: u32) -> bool {
     let beside = tile - u32(tile % band.tiles_across != 0u);
     return population_of(summary_of(tile) | summary_of(beside)) != 0u;

@@ -1,22 +1,22 @@
-// Gathers the rim, which is the cells just outside a twisted grid, as deep as a pass. Each band fills in the cells that
-// it owns.
+// Gathers the rim: the cells just outside a twisted grid, whose edges join with a shift or a flip. It is as many cells
+// deep as the generations stepped at once. If the grid takes several textures, each fills in the cells that it holds.
 //
 // The rim starts with the texels of the rows above the grid, and then those of the rows below it. Then comes an entry
 // for each row from the rim's top to its bottom, with the 32 cells to the west in x, and the 32 to the east in y. Each
-// texel and entry is repeated for every bit plane.
+// texel and entry is repeated for every bit of a state.
 
 struct RimJob {
-    // This dispatch fills `count` entries, from `first` on.
+    // This dispatch fills `count` entries of the output buffer, from `first` on.
     first: u32,
     count: u32,
     depth: u32,
 }
 
-// One of the nine copies of the grid that tile the plane round it.
+// One of the 3×3 copies of the grid, shifted, flipped or turned, that appear when its joined edges are unfolded.
 struct Copy {
-    // The grid cell that appears at the copy's top-left corner.
+    // The cell of the real grid that appears at the top-left corner of this shifted or flipped copy of it.
     corner: vec2<u32>,
-    // How that cell moves as one goes a cell across the copy, or a cell down it.
+    // The step through the real grid that matches one cell to the right in this copy of it, and one cell down.
     across: vec2<i32>,
     down: vec2<i32>,
 }
@@ -25,10 +25,11 @@ struct Copy {
 @group(1) @binding(1) var<storage, read_write> copies: array<Copy, 9>;
 @group(1) @binding(2) var<storage, read_write> rim: array<vec4<u32>>;
 
-// Some cells of a row, and a mask of those that this band owns.
+// Up to 32 cells of a row, and a mask of those that were found in the strip of the grid that these textures hold.
 struct Gathered { cells: u32, owned: u32 }
 
-// Gathers up to 32 cells from `start` eastwards, a run of one word of the grid at a time.
+// Gathers up to 32 cells eastwards from `start`, which may be off the grid. Each turn of the loop takes those that lie
+// in the same word of the grid.
 fn gather(start: vec2<i32>, count: u32, plane: u32) -> Gathered {
     let size = vec2(band.width, band.height);
     var gathered = Gathered(0u, 0u);
@@ -42,7 +43,7 @@ fn gather(start: vec2<i32>, count: u32, plane: u32) -> Gathered {
         let unwrapped = copy.corner + vec2<u32>(offset) + select(vec2(0u), size, offset < vec2(0));
         let cell = select(unwrapped, unwrapped - size, unwrapped >= size);
 
-        // A row of the copy runs forwards or backwards along a row of the grid, or on a sphere down a column.
+        // Beyond an edge, a row continues forwards or backwards along a row of the grid, or on a sphere along a column.
         let bit = cell.x % 32u;
         let is_backwards = copy.across.x < 0;
         let in_word = select(min(32u - bit, band.width - cell.x), bit + 1u, is_backwards);

@@ -1,4 +1,4 @@
-// Gives each block of a picture its colour. It must agree with the CPU's version in picture/contrast.rs.
+// Colours each block (square of cells) of a picture. It must agree with the CPU's version in picture/contrast.rs.
 
 struct Contrast {
     density_low: f32,
@@ -12,7 +12,7 @@ struct Contrast {
 struct ShadeJob {
     first: u32,
     end: u32,
-    // The size of the picture in blocks. Rows are `stride` words apart.
+    // The width and height of the picture, which has one word for each square of cells. Rows are `stride` words apart.
     width: u32,
     height: u32,
     stride: u32,
@@ -28,12 +28,13 @@ fn shade(is_none: bool, share: f32, shades: u32) -> u32 {
     return select(1u + u32(share * f32(shades - 2u) + 0.5), 0u, is_none);
 }
 
-// The value that is blurred: a block's heat if heat glows, and otherwise its density.
+// The value at (x, y) that is averaged with its neighbours: the heat (recent change) if GLOWS is set, or else the
+// density.
 fn field_at(x: u32, y: u32) -> u32 {
     return (blocks[y * job.stride + x] >> select(0u, 16u, GLOWS)) & 0xffffu;
 }
 
-// The weighted mean of `field_at` over a block and its eight neighbours.
+// The weighted mean of `field_at` over a position in the picture and its eight neighbours.
 fn mean_round(at: vec2<u32>) -> f32 {
     let low = max(at, vec2(1u)) - 1u;
     let high = min(at + 1u, vec2(job.width, job.height) - 1u);

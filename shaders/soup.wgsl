@@ -1,4 +1,5 @@
-// Fills a rectangle of texels with a random soup, one for each invocation. It must agree with the core crate's soup.rs.
+// Fills a rectangle of texels with a random soup. Each invocation fills one texel. It must agree with the core crate's
+// soup.rs.
 
 struct SoupJob {
     // This dispatch runs `count` invocations, numbered from `first`.
@@ -8,7 +9,7 @@ struct SoupJob {
     second_key: u32,
     // The chance that a cell is alive, in units of 2^-PRECISION.
     threshold: u32,
-    // The columns of texels to fill, and the first row to fill in this band.
+    // The first column of texels to fill, the number of columns, and the first row to fill in these textures.
     left: u32,
     columns: u32,
     top: u32,
@@ -41,7 +42,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let down = (job.first + id.x) / job.columns;
     let run = job.soup_x / 32u + 4u * across;
     var cells = vec4(runs(run + vec2(0u, 1u), job.soup_y + down), runs(run + vec2(2u, 3u), job.soup_y + down));
-    // A texel that starts in the middle of a run ends in a fifth one.
+    // The soup is generated in runs of 32 cells. A texel's 128 cells overlap a fifth run if they start within one.
     let offset = job.soup_x % 32u;
     if offset != 0u {
         let following = vec4(cells.yzw, runs(vec2(run + 4u), job.soup_y + down).x);

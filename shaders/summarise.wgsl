@@ -1,4 +1,5 @@
-// Adds up a grid's population, bounds and digest. For the digest there is one more column of invocations than of texels.
+// Adds up a grid's population, bounds and digest. There is one more column of invocations than of texels, since the
+// digest hashes runs of 32 cells that need not line up with texels, and a row's last run may spill past the grid.
 
 struct SummaryJob {
     // This dispatch runs `count` invocations, numbered from `first`.

@@ -1,8 +1,9 @@
 // A tile's summary is one word that says what is known about the tile without reading its cells.
 //
 // Each tile has a summary for each of the two textures. It holds the population, above five flags that say whether the
-// last pass changed the tile and each of its four margins. A margin is as deep as the deepest pass. An edit sets every
-// flag and no population, so a summary of 0 always means an empty tile.
+// last batch of generations changed the tile and each of its four margins. A margin is the strip along an edge from
+// which the next tile loads its halo. An edit sets every flag and no population, so a summary of 0 always means an
+// empty tile.
 
 const CHANGED = 1u;
 const CHANGED_NORTH = 2u;
@@ -20,7 +21,8 @@ fn population_of(summary: u32) -> u32 {
     return summary >> FLAG_BITS;
 }
 
-// Whether these rows of a texel column may hold a live cell. A column off the grid counts as the last column.
+// Whether rows `top..bottom` of a column of texels may hold a live cell, judged by their tiles' summaries alone. A
+// column off the grid counts as the last column.
 fn may_hold_cells(side: u32, column: u32, top: u32, bottom: u32) -> bool {
     let across = min(column, band.columns - 1u) / band.tile_columns;
     var all_summaries = 0u;

@@ -1,14 +1,15 @@
-// Adds up the colours of the cells in blocks 2^level cells square, up to 128. Each invocation does one block.
+// Adds up the colours of the cells in blocks of 2^level cells a side, up to 128. Each invocation sums one block.
 
 struct TintsJob {
     // This dispatch runs `count` invocations, numbered from `first`.
     first: u32,
     count: u32,
-    // The columns of blocks that `sums` covers, and its first row of blocks.
+    // The squares of cells whose colours go into `sums`: their first column, the number of columns, and their first
+    // row.
     left: u32,
     columns: u32,
     top: u32,
-    // The first row of blocks to be summed that overlaps this band.
+    // The first of the requested rows of square blocks that overlaps the strip of the grid in these textures.
     first_in_band: u32,
     level: u32,
     // Which of the two cell textures, 0 or 1, holds the current generation.
@@ -17,7 +18,7 @@ struct TintsJob {
 
 @group(1) @binding(0) var<uniform> job: TintsJob;
 
-// `sums` holds red, green and blue for each block, and `lights` holds them for each state.
+// `sums` receives the total red, green and blue of each square of cells. `lights` gives those three for each state.
 @group(1) @binding(3) var<storage, read_write> sums: array<f32>;
 @group(1) @binding(4) var<storage, read_write> lights: array<f32>;
 
@@ -39,7 +40,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     for (var y = top; y < bottom; y++) {
         let states = load_states(current, x / 128u, line_of(y));
         let live = live_in(states) & in_block;
-        // Each row is summed separately, so that little is lost to rounding.
+        // Each row is summed separately, so that little is lost to floating-point rounding.
         var row_sum = vec3(0.0);
         for (var channel = 0u; channel < 4u; channel++) { // unroll
             for (var rest = live[channel]; rest != 0u; rest &= rest - 1u) {
@@ -49,7 +50,8 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
         }
         sum += row_sum;
     }
-    // A block that spans two bands gets part of its sum from each, in separate dispatches.
+    // A block of cells that spans two of the grid's textures gets part of its sum from each. Those are separate
+    // dispatches, so the add needs no atomics.
     let at = 3u * ((block_row - job.top) * job.columns + across);
     for (var colour = 0u; colour < 3u; colour++) { // unroll
         sums[at + colour] += sum[colour];
