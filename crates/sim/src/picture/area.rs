@@ -6,48 +6,52 @@ use gigalife_core::{Rect, Topology, geometry::Edges};
 
 use super::Camera;
 
-/// The widest margin round the view, in blocks. Blocks that a pan brings into view are then drawn already.
+/// The widest margin that is drawn round the view, so that a pan finds it ready. It is in blocks: the squares of cells
+/// that are each drawn in one colour.
 const MARGIN: i64 = 64;
 
-/// The sides of an area are multiples of this many blocks, so that a zoom seldom needs new buffers.
+/// A picture's width and height are rounded up to multiples of this, so that a zoom seldom needs new buffers.
 const GRAIN: i64 = 16;
 
-/// No camera sees more blocks along a side than this, or blocks of a higher level.
+/// Limits on a picture that is asked for by another process: its side in blocks (squares of cells drawn in one colour),
+/// and the log2 of a block's side. No real camera exceeds either.
 const LONGEST_SIDE: i128 = 1 << 16;
 const HIGHEST_LEVEL: u32 = 58;
 
-/// A rectangle of blocks, each 2^`level` cells square. Blocks are numbered from the topology's origin, and not from the
-/// view, so that they do not flicker as the camera moves.
+/// The part of a universe that a picture covers: a rectangle of blocks, each 2^`level` cells square and drawn in one
+/// colour. Blocks are aligned to the topology's origin, and not to the view, so they do not flicker as the camera
+/// moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Area {
     pub topology: Topology,
     pub level: u32,
-    /// On a torus, the area starts on the grid and may run on across the seam, but it never overlaps itself.
+    /// The column and row of the top-left block. On a torus it lies on the grid, and the area may wrap past the grid's
+    /// right or bottom edge, but never so far as to overlap itself.
     pub start: [i64; 2],
     pub size: [usize; 2],
 }
 
-/// A range of an area's columns or rows that does not cross the seam of a torus.
+/// A range of a picture's columns or rows that does not wrap around the edge of a torus.
 pub struct Run {
-    /// The index of the run's first block within the area.
+    /// The index, within the whole picture, of this range's first column or row.
     pub offset: usize,
     pub blocks: Range<i64>,
 }
 
-/// A rectangle of an area's blocks that does not cross the seam of a torus.
+/// A rectangle of a picture that does not wrap around an edge of a torus.
 pub struct Part {
     pub offset: [usize; 2],
     pub blocks: Rect,
 }
 
 impl Area {
-    /// Returns the blocks that a camera sees, with a margin, or `None` if the whole view is off the grid.
+    /// Returns the area that a camera sees, with a margin, or `None` if the whole view is off the grid.
     pub fn around(camera: &Camera) -> Option<Self> {
         Self::seen_by(camera, 1)
     }
 
-    /// Returns whether this area has the camera's block size and covers its view with at least half of the margin to
-    /// spare.
+    /// Returns whether a picture of this area will do for the camera: it has the right resolution, and covers the view
+    /// with at least half of the usual margin to spare.
     pub fn suits(&self, camera: &Camera) -> bool {
         let covers = |needed: Self| {
             (0..2).all(|axis| {
@@ -60,7 +64,7 @@ impl Area {
         self.level == camera.level() && Self::seen_by(camera, 2).is_none_or(covers)
     }
 
-    /// Returns the blocks that a camera sees, with the usual margin divided by `narrowing`.
+    /// Returns the area that a camera sees, plus a margin for panning. The usual margin is divided by `narrowing`.
     fn seen_by(camera: &Camera, narrowing: i64) -> Option<Self> {
         let level = camera.level();
         let mut area = Self { topology: camera.topology(), level, start: [0; 2], size: [0; 2] };
@@ -84,7 +88,8 @@ impl Area {
         Some(area)
     }
 
-    /// Returns an area that covers `cells`, which must lie on the grid, in at most about `side` blocks a side.
+    /// Returns an area that covers `cells`, which must lie on the grid, for a picture of at most about `side` by
+    /// `side`.
     pub fn whole(topology: Topology, cells: Rect, side: u64) -> Self {
         let level = cells.width().max(cells.height()).div_ceil(side).next_power_of_two().ilog2();
         let blocks = cells.blocks(topology.origin(), 1 << level, 1 << level);
@@ -92,7 +97,7 @@ impl Area {
         Self { topology, level, start: [blocks.left, blocks.top], size }
     }
 
-    /// Returns whether a camera could see this area. One that comes from another process must be checked.
+    /// Returns whether a real camera could see this area. Areas that come from another process are checked with this.
     pub fn is_valid(&self) -> bool {
         let is_valid_along = |axis: usize| {
             let (start, size) = (i128::from(self.start[axis]), self.size[axis] as i128);
@@ -108,7 +113,7 @@ impl Area {
         self.level <= HIGHEST_LEVEL && (0..2).all(is_valid_along)
     }
 
-    /// Returns the cells that the area covers. The area must not cross the seam of a torus.
+    /// Returns the cells that the area covers. The area must not wrap around an edge of a torus.
     pub fn cells(&self) -> Rect {
         let (origin, extent) = (self.topology.origin(), self.topology.extent());
         let span = |axis: usize, origin: i64| {
@@ -118,12 +123,12 @@ impl Area {
         Rect::spanning(span(0, origin.x), span(1, origin.y)).intersection(extent).unwrap_or(extent)
     }
 
-    /// Returns the grid's side in blocks, or `None` along an unbounded axis.
+    /// Returns the grid's side in blocks of 2^`level` cells, or `None` along an unbounded axis.
     fn period(&self, axis: usize) -> Option<i64> {
         self.topology.sides()[axis].map(|side| side.div_ceil(1 << self.level) as i64)
     }
 
-    /// Returns the grid's side in blocks if the grid wraps around, and otherwise 0.
+    /// Returns the grid's side in blocks of 2^`level` cells if the grid wraps around, and otherwise 0.
     pub fn wrap(&self, axis: usize) -> i64 {
         self.period(axis).filter(|_| self.topology.edges() == Edges::Wrapped).unwrap_or(0)
     }

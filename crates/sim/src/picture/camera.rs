@@ -10,7 +10,7 @@ use super::lattice::{Lattice, hexagons_round};
 const CLOSEST: f64 = 64.0;
 const FURTHEST: f64 = 1.0 / (1u64 << 56) as f64;
 
-/// The limits on a view's side and on its area, in pixels. The second is two displays of 8K.
+/// The limits on a view's side and on its area, in pixels. The area is about that of two 8K displays.
 const LONGEST_VIEW: u32 = 1 << 15;
 const MOST_PIXELS: u32 = 1 << 26;
 
@@ -25,7 +25,7 @@ pub type Pixel = [i64; 2];
 pub struct Camera {
     topology: Topology,
     pub lattice: Lattice,
-    /// Whether the view repeats a torus, and shades what is off any other grid.
+    /// Whether the view shows the grid's edges: a torus is drawn repeated, and the space off any other grid is shaded.
     shows_edges: bool,
     /// The middle of the view, in fixed-point cells from the topology's origin.
     centre: [i128; 2],
@@ -42,15 +42,15 @@ impl Camera {
         camera
     }
 
-    /// Makes a camera whose centre is `offset` cells from the top-left corner of `cell`. The scale may be closer than
-    /// interactive zooming allows.
+    /// Makes a camera whose centre is `offset` cells from the top-left corner of `cell`. `scale`, in pixels a cell, may
+    /// exceed the limit on interactive zooming.
     pub fn placed(topology: Topology, size: [u32; 2], cell: Point, offset: [f64; 2], scale: f64) -> Self {
         let mut camera = Self { shows_edges: true, ..Self::without_edges(topology, size, cell, offset, scale) };
         camera.come_home();
         camera
     }
 
-    /// Makes a [placed](Self::placed) camera that shows everything off the grid as dead cells.
+    /// Makes a camera as [`placed`](Self::placed) does, but one that shows everything off the grid as dead cells.
     pub fn without_edges(topology: Topology, size: [u32; 2], cell: Point, offset: [f64; 2], scale: f64) -> Self {
         let mut camera = Self { scale: scale.max(FURTHEST), shows_edges: false, ..Self::new(topology, size) };
         let corner = camera.fixed(cell);
@@ -61,11 +61,12 @@ impl Camera {
         camera
     }
 
-    /// Makes a camera again from its parts, which may come from another process. The centre and the scale are brought
-    /// within reach of the grid. Returns `None` for a view that no display has.
+    /// Rebuilds a camera from values that may come from another process. The centre and the scale are clamped to what
+    /// suits the grid. Returns `None` if no display has this size, or the scale is not positive.
     pub fn restored(topology: Topology, size: [u32; 2], fixed_centre: [i128; 2], scale: f64) -> Option<Self> {
         let is_possible = size.iter().all(|side| (1..=LONGEST_VIEW).contains(side)) && size[0] * size[1] <= MOST_PIXELS;
-        // Framing a rectangle can take a camera a little further out than zooming can.
+        // The limit used here is looser than that on interactive zooming, since fitting a rectangle into the view can
+        // take a camera a little further out.
         let furthest =
             topology.grid().map_or(FURTHEST, |grid| (grid.width().max(grid.height()).max(256) as f64).recip());
         let mut camera = Self { scale: scale.clamp(furthest / 4.0, CLOSEST), ..Self::new(topology, size) };
@@ -75,7 +76,7 @@ impl Camera {
         (is_possible && scale > 0.0).then_some(camera)
     }
 
-    /// Returns the middle of the view in the camera's own units, for [`restored`](Self::restored).
+    /// Returns the middle of the view in fixed-point cells, which is the form that [`restored`](Self::restored) takes.
     pub fn fixed_centre(&self) -> [i128; 2] {
         self.centre
     }
@@ -93,7 +94,8 @@ impl Camera {
         self.scale
     }
 
-    /// Returns log2 of the side of the blocks that the view is drawn in. They are the smallest that cover a pixel.
+    /// Returns the log2 of the side of the squares of cells that are each drawn in one colour. They are the smallest
+    /// squares with a power-of-two side that are at least a pixel wide.
     pub fn level(&self) -> u32 {
         (-self.scale.log2() - 1e-9).ceil().max(0.0) as u32
     }
@@ -106,24 +108,26 @@ impl Camera {
         self.size.map(|side| (side / 2).into())
     }
 
-    /// Returns the size of the unsheared [sheet](super::lattice) that covers the view. Both have the same middle.
+    /// Returns the size in pixels of the [sheet](super::lattice): the image with square cells that is drawn first, and
+    /// then sheared if cells are hexagons. It covers the view, and has the same middle.
     pub fn sheet(&self) -> [u32; 2] {
         if self.lattice == Lattice::Square {
             return self.size;
         }
-        // The margins take in every cell whose hexagon reaches into the view.
+        // The margins make the image large enough to include every cell whose hexagon reaches into the view.
         let margins = 2.0 * self.scale + 4.0;
         self.lattice.on_sheet(self.size.map(f64::from)).map(|side| (side + margins) as u32)
     }
 
-    /// Converts a position on the unsheared sheet to a position in the viewport.
+    /// Converts a position in the image with square cells to one in the viewport, where they may be sheared to
+    /// hexagons.
     pub fn in_view(&self, place: [f64; 2]) -> [f64; 2] {
         let sheet = self.sheet();
         let offset = self.lattice.in_view([0, 1].map(|axis| place[axis] - f64::from(sheet[axis] / 2)));
         [0, 1].map(|axis| offset[axis] + self.middle()[axis] as f64)
     }
 
-    /// Returns where the middle of a pixel of the viewport lies on the unsheared sheet.
+    /// Returns where the middle of a viewport pixel lies in the image with square cells, before any shear to hexagons.
     pub fn on_sheet(&self, pixel: Pixel) -> [f64; 2] {
         let (sheet, offset) = (self.sheet(), self.pixels_to(pixel));
         [0, 1].map(|axis| offset[axis] + f64::from(sheet[axis] / 2))
@@ -153,7 +157,8 @@ impl Camera {
         (pixels / self.scale * CELL) as i128
     }
 
-    /// Returns the distance from the camera's centre to the middle of a pixel, in pixels of the unsheared sheet.
+    /// Returns the offset in pixels from the camera's centre to the middle of a pixel, with any shear to hexagons
+    /// undone.
     fn pixels_to(&self, pixel: Pixel) -> [f64; 2] {
         self.lattice.on_sheet([0, 1].map(|axis| (pixel[axis] - self.middle()[axis]) as f64 + 0.5))
     }
@@ -203,8 +208,9 @@ impl Camera {
             .and_then(|position| self.topology.resolve(position))
     }
 
-    /// Returns the pixel of the sheet at which a column or row starts. If a block is a whole number of pixels, the
-    /// result is rounded to a pixel's edge, so that blocks are sharp.
+    /// Returns the pixel position at which a column or row of cells starts, before any shear to hexagons. If the
+    /// squares drawn are a whole number of pixels wide, the result is rounded to a pixel's edge, so that they look
+    /// sharp.
     pub fn edge(&self, cell: i128, axis: usize) -> f64 {
         let exact =
             ((cell << FRACTION) - self.centre[axis]) as f64 / CELL * self.scale + f64::from(self.sheet()[axis] / 2);

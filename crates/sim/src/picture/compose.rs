@@ -21,24 +21,26 @@ pub struct Frame {
     pub pixels: Vec<Colour>,
 }
 
-/// The two neighbouring blocks, along one axis, that a pixel's colour is mixed from.
+/// The two adjacent blocks (squares of cells with one colour each), along one axis, that a pixel's colour is mixed
+/// from.
 #[derive(Clone, Copy)]
 struct BlockPair {
     blocks: [usize; 2],
-    /// The share of the pixel that the second block covers, in 256ths.
+    /// The weight of the second of the two colours that are mixed into the pixel, in 256ths.
     weight: u32,
     is_repeat: bool,
 }
 
 impl BlockPair {
-    /// The one block under the pixel, if there is only one and it is not part of a dimmed repeat of the grid.
+    /// Returns the index of the one block (coloured square of cells) that covers the whole pixel. Returns `None` if two
+    /// blocks share the pixel, or if it lies in one of the dimmed copies that surround a torus.
     fn only_block(self) -> Option<usize> {
         (self.weight.is_multiple_of(256) && !self.is_repeat).then(|| self.blocks[self.weight as usize / 256])
     }
 }
 
-/// Returns the blocks under each pixel along an axis. Mixing blocks by the area that they cover keeps edges crisp, and
-/// keeps a cell equally bright wherever it falls among the pixels.
+/// For each pixel along an axis, returns the blocks (coloured squares of cells) under it. Mixing blocks by the area
+/// that they cover keeps edges crisp, and keeps a cell equally bright wherever it falls among the pixels.
 fn block_pairs(picture: &Picture, camera: &Camera, axis: usize) -> Vec<Option<BlockPair>> {
     let (mut block_pairs, side) = (vec![None; camera.sheet()[axis] as usize], block_pixels(picture, camera));
     for span in spans(picture, camera, axis) {
@@ -64,7 +66,7 @@ fn mixed([first, second]: [u32; 2], weight: u32) -> u32 {
 }
 
 impl Frame {
-    /// Draws the layers as the camera sees them. A layer whose colours are in a GPU texture is left out.
+    /// Draws a stack of pictures as the camera sees them. A picture whose colours are in a GPU texture is left out.
     #[doc(hidden)]
     pub fn of(layers: &Layers, camera: &Camera, style: Style) -> Self {
         let sheet = Self::of_sheet(layers, camera, style);
@@ -113,8 +115,8 @@ impl Frame {
         for (picture, opacity) in layers.visible(camera) {
             let Pixels::Host(blocks) = &picture.pixels else { continue };
             let (columns, rows) = (block_pairs(picture, camera, 0), block_pairs(picture, camera, 1));
-            // Saved pictures usually have whole pixels to a block. Their rows are copied, which is several times as
-            // fast as mixing.
+            // In a saved picture each pixel usually shows a single block of cells. Colours are then copied, which is
+            // several times as fast as mixing them.
             let sources: Option<Vec<usize>> =
                 columns.iter().map(|across| across.filter(|_| opacity == 1.0)?.only_block()).collect();
             pixels.par_chunks_mut(width).zip(rows).with_min_len(64).for_each(|(row, down)| {

@@ -1,8 +1,9 @@
-//! Spreads the densities and the heat that are in view over the whole range of colours.
+//! Spreads the densities and the heat (recent change) that are in view over the whole range of colours.
 //!
-//! The larger the blocks, the less their averages differ, so an unstretched soup looks flat from afar. Heat also glows
-//! into neighbouring blocks. That gives a lone active cell a halo, and where everything is active it shows the hotter
-//! patches, which the noise of single blocks would hide.
+//! A picture is made of blocks, each a square of cells in one colour. The larger the blocks, the less their averages
+//! differ, so an unstretched soup looks flat from afar. Heat also glows into neighbouring blocks. That gives a lone
+//! active cell a halo, and where everything is active it shows the hotter patches, which the noise of single blocks
+//! would hide.
 //!
 //! `shaders/shade.wgsl` does the same on the GPU.
 
@@ -14,20 +15,22 @@ use super::{
     shades::{Blending, DENSITIES, MEMORIES},
 };
 
-/// The time constant, in seconds, with which the contrast follows the view.
+/// The time constant, in seconds, with which the contrast adapts when the contents of the view change.
 const ADJUSTMENT_TIME: f32 = 0.6;
 
-/// In a view that is active all over, up to this share of the coolest blocks is drawn dark, for contrast.
+/// In a view that is active all over, up to this share of it, the least active part, is drawn dark for contrast.
 const DARK_SHARE: f32 = 0.45;
 
-/// The mean heat round a block is multiplied by this to give its halo.
+/// Active cells glow: each spot of the picture is drawn at least this many times as hot as the mean of the 3×3 round
+/// it.
 pub const HALO: f32 = 1.4;
 
-/// About how many cells a glider changes in a pass. The top of the heat scale is not set much below this, so that a
-/// dying soup fades instead of having its last few changes stretched to full heat.
+/// About how many cells a glider changes in one batch of generations. The top of the heat colouring's scale is not set
+/// much below this, so that a dying soup fades instead of having its last few changes drawn at full heat.
 const GLIDER_CHANGES: f32 = 8.0;
 
-/// Settled cells that fill the view are drawn at this brightness times their density, but at least at `DIMMEST_ASH`.
+/// Settled cells that fill the view are dimmed, so that active ones stand out. Their brightness is `BRIGHTEST_ASH`
+/// times the square root of their density, but at least `DIMMEST_ASH`.
 const BRIGHTEST_ASH: f32 = 0.8;
 const DIMMEST_ASH: f32 = 0.36;
 
@@ -35,17 +38,18 @@ const DIMMEST_ASH: f32 = 0.36;
 /// view nearly black.
 const QUIET_ASH: f32 = 0.58;
 
-/// Stretches a value as `(value - low) * slope`. Its layout matches `Contrast` in `shaders/shade.wgsl`.
+/// The contrast of a picture. Density and `memory` (heat or age) are each stretched as `(value - low) * slope` before
+/// their colour is looked up. The layout matches `Contrast` in `shaders/shade.wgsl`.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Contrast {
     density_low: f32,
     density_slope: f32,
-    /// The brightness of the densest block, from 0 to 1.
+    /// The brightness of the densest part of the picture, from 0 to 1.
     brightness: f32,
     memory_low: f32,
     memory_slope: f32,
-    /// How far heat is smoothed over neighbouring blocks, from 0 to 1. It rises as more of the view is active.
+    /// How much the heat colouring is blurred, from 0 to 1. It rises as more of the view is active.
     crowding: f32,
 }
 
@@ -57,10 +61,12 @@ fn percentiles<const N: usize>(values: impl Iterator<Item = f32>, shares: [f32; 
     shares.map(|share| f32::from_bits(*values.select_nth_unstable((share * last as f32).round() as usize).1))
 }
 
-/// A block, and the weighted mean of one field over it and its eight neighbours.
+/// A block (a square of cells in a picture), with the weighted mean of its density, heat or age over the 3×3 blocks
+/// round it.
 pub type Surrounded = (Block, f32);
 
-/// Pairs each block of the middle row with the 3×3 weighted mean of `field` round it.
+/// Given three adjacent rows of a picture's blocks, pairs each block of the middle row with the weighted mean of
+/// `field` over the 3×3 blocks round it.
 pub fn surrounded(rows: [&[Block]; 3], field: impl Fn(Block) -> u16 + Copy) -> impl Iterator<Item = Surrounded> {
     let column = move |x: usize| {
         let [above, own, below] = rows.map(|row| u32::from(field(row[x])));
@@ -86,13 +92,14 @@ impl Contrast {
         crowding: 0.0,
     };
 
-    /// Chooses the contrast for a sample of the blocks in view, each paired with the mean heat or age round it.
+    /// Chooses the contrast from a sample of the blocks in view, which are 2^`level` cells square. Each is paired with
+    /// the mean heat or age round it.
     pub fn of(sample: &[Surrounded], level: u32, colouring: Colouring) -> Self {
         if level == 0 || !matches!(colouring, Colouring::Heat | Colouring::Age) {
             return Self::NEUTRAL;
         }
-        // `of_cells` gives the stored density or heat of a block with that many live or changed cells. The result is at
-        // least the smallest non-zero value that can be stored.
+        // `of_cells` gives the stored density or heat of a block (a square of 2^`level` cells a side) with that many
+        // live or changed cells. The result is at least the smallest non-zero value that can be stored.
         let of_cells = |cells: f32| (cells.sqrt() / (level as f32).exp2()).clamp(fraction(1), 1.0);
         let blocks = || sample.iter().map(|&(block, _)| block);
         let occupied = || blocks().filter(|block| block.density > 0);
@@ -105,13 +112,13 @@ impl Contrast {
         let density = Self { density_low, density_slope: (dense - density_low).recip(), ..Self::NEUTRAL };
 
         if colouring == Colouring::Age {
-            // Close up, each age keeps a fixed colour. From afar, the blocks' mean ages differ little, and are
-            // stretched.
+            // Close up, each age keeps a fixed colour. From afar a pixel shows the mean age of many cells, and since
+            // those means differ little, their range is stretched.
             let [young, old] = percentiles(occupied().map(|block| fraction(block.memory)), [0.02, 0.98]);
             let (young, old) = if level < 3 || old == 0.0 { (0.0, 1.0) } else { (young.min(old - 0.05), old) };
             return Self { memory_low: young, memory_slope: (old - young).recip(), ..density };
         }
-        // Blocks whose heat has nearly faded are left out, since they would drag down the top of the range.
+        // Places whose heat (recent change) has nearly faded are left out, since they would lower the top of the scale.
         let is_hot = |&&(block, _): &&Surrounded| fraction(block.memory) >= of_cells(1.0);
         let burning = share_of(sample.iter().filter(is_hot).count());
         let crowding = ((burning - 0.3) / 0.5).clamp(0.0, 1.0);
@@ -120,7 +127,7 @@ impl Contrast {
         let [hot] = percentiles(sample.iter().filter(is_hot).map(heat), [0.98]);
         let hot = hot.max(of_cells(GLIDER_CHANGES) * (1.0 - 0.5 * crowding));
         let memory_low = cool.min(0.98 * hot);
-        // Settled cells are dimmed so that heat stands out, unless they are few or dense, or nothing is active.
+        // Settled cells are dimmed so that active ones stand out, unless they are few or dense, or nothing is active.
         let quietness = QUIET_ASH - 20.0 * burning;
         let loneliness = 1.0 - 8.0 * share_of(occupied().count());
         Self {
@@ -142,7 +149,8 @@ impl Contrast {
     /// see.
     pub fn approach(&mut self, target: Self, seconds: f32) {
         let share = 1.0 - (-seconds / ADJUSTMENT_TIME).exp();
-        // A range is eased by its width and not its slope, so that both of its ends move evenly.
+        // The width of each stretched range of values is interpolated, and not its inverse (the slope), so that both
+        // ends of the range move evenly.
         let ends = |it: Self| {
             [
                 it.density_low,
@@ -165,8 +173,8 @@ impl Contrast {
         *self = Self { density_low, density_slope, brightness, memory_low, memory_slope, crowding };
     }
 
-    /// Returns the index of a block's colour in the colour table. `mean` is an average over the block and its eight
-    /// neighbours: of density for `Tint`, and of heat for `Glow`.
+    /// Returns the index in the colour table for a block (a square of cells in the picture). `mean` is an average over
+    /// the block and its eight neighbours: of density for `Blending::Tint`, and of heat for `Blending::Glow`.
     #[inline]
     pub fn index(&self, blending: Blending, (block, mean): Surrounded) -> usize {
         let density = if blending == Blending::Tint { mean } else { fraction(block.density) };

@@ -1,5 +1,5 @@
-//! Keeps the density and heat of an area's blocks on the GPU engine's device. Only about a hundred rows are read back
-//! to the host, which chooses the contrast from them.
+//! Keeps on the GPU the density and heat (recent change) of each block, or square of cells, in a picture. Only about a
+//! hundred rows are read back to the host, which chooses the contrast from them.
 
 use std::sync::Arc;
 
@@ -49,21 +49,21 @@ struct ShadeJob {
     contrast: Contrast,
 }
 
-/// Returns the words from one row of blocks to the next, padded so that the rows can be copied to a texture.
+/// Returns the row stride of a picture's buffer in words, padded so that the rows can be copied to a texture.
 fn stride_of(area: &Area) -> usize {
     area.size[0].next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize / 4)
 }
 
 pub struct DeviceMap {
     pub queue: Arc<Queue>,
-    /// An empty bind group, since the heat and shade kernels bind no textures.
+    /// An empty bind group and its layout. A dispatch must be given a group of textures, and these kernels use none.
     no_textures: (wgpu::BindGroupLayout, wgpu::BindGroup),
     blocks: wgpu::Buffer,
-    /// An update writes the new blocks here, and then swaps this buffer with `blocks`. Between updates, shading uses
-    /// this buffer for its colours.
+    /// A second buffer like `blocks`. An update writes its results here, and then swaps the two. Between updates, this
+    /// buffer receives the picture's colours.
     spare: wgpu::Buffer,
     table: wgpu::Buffer,
-    /// The style that the colour table was made for, and whether it was made for blocks of a single cell.
+    /// The style that the uploaded colour table was made for, and whether it is for a view that shows single cells.
     shades: Option<(Style, bool)>,
     /// The textures handed out in pictures. A texture is used again once no picture holds it.
     textures: Vec<Arc<wgpu::Texture>>,
@@ -85,7 +85,7 @@ impl DeviceMap {
         })
     }
 
-    /// Replaces the blocks with those of an area, given row by row.
+    /// Uploads the density and heat of every block (square of cells) in `area`, given row by row.
     pub fn write(&mut self, area: &Area, blocks: &[Block]) -> Result<()> {
         let mut padded = vec![Block::default(); stride_of(area) * area.size[1]];
         for (row, given) in padded.chunks_mut(stride_of(area)).zip(blocks.chunks(area.size[0])) {
@@ -103,8 +103,8 @@ impl DeviceMap {
         Ok(())
     }
 
-    /// Runs one shader invocation for each of `count` blocks. `job` makes the parameters for a dispatch's range of
-    /// blocks.
+    /// Runs one shader invocation for each of `count` blocks of the picture. That may take several dispatches, and
+    /// `job` makes the parameters of each from its range of blocks.
     fn dispatch<Job: Pod>(
         &self,
         batch: &mut Batch,
@@ -128,8 +128,8 @@ impl DeviceMap {
         })
     }
 
-    /// Counts the cells in `area`, and works out its blocks, which inherit heat or age from those of the previous
-    /// update. `before` is that update's area. Returns the new blocks of `sampled_rows`.
+    /// Counts the cells in each block (square of cells) of `area`, and updates its density and its heat or age,
+    /// carrying on from the previous update, whose area was `before`. Returns the new blocks of `sampled_rows`.
     pub async fn update(
         &mut self,
         universe: &Universe,
@@ -141,8 +141,8 @@ impl DeviceMap {
     ) -> Result<Vec<Block>> {
         self.make_room(area)?;
         let (parts, stride) = (area.parts(), stride_of(area));
-        // A queue records one batch of GPU commands at a time, and counting records batches of its own. So every part
-        // is counted before the batch that updates the blocks is begun.
+        // Only one batch of GPU commands can be recorded at a time, and counting cells records batches of its own. So
+        // all the counting is done before the batch that updates the picture is begun.
         let mut counted = Vec::new();
         for part in &parts {
             let counts = universe.count_on_device(area.level, part.blocks, update.has_changes()).await;
@@ -177,7 +177,7 @@ impl DeviceMap {
         self.rows(batch, area, sampled_rows).await
     }
 
-    /// Submits a batch, and then reads back the given rows of blocks.
+    /// Submits the GPU commands in `batch`, and then reads back the density and heat in these rows of the picture.
     pub async fn rows(&self, batch: Batch<'_>, area: &Area, rows: &[usize]) -> Result<Vec<Block>> {
         let (row_bytes, stride_bytes) = (4 * area.size[0] as u64, 4 * stride_of(area) as u64);
         let receipt = batch.submit(Purpose::Other, row_bytes * rows.len() as u64, |encoder, target| {
@@ -194,7 +194,7 @@ impl DeviceMap {
         Ok(bytemuck::cast_slice(receipt.read().await?.words()).to_vec())
     }
 
-    /// Uploads the colour table if the style has changed, and makes room for the colours.
+    /// Uploads the colour table if the style has changed, and makes sure that the output buffer can hold the picture.
     fn prepare_shading(&mut self, area: &Area, shades: &ColourTable) -> Result<()> {
         if self.shades.replace((shades.style, shades.is_close)) != Some((shades.style, shades.is_close)) {
             self.queue.gpu.write(&self.table, 0, &shades.table);
@@ -217,7 +217,7 @@ impl DeviceMap {
         Ok(batch)
     }
 
-    /// Shades the blocks and reads the colours back, for a file or for a window on another device.
+    /// Colours the picture and reads the colours back, for a file or for a window on another device.
     pub async fn colours(&mut self, area: &Area, contrast: Contrast, shades: &ColourTable) -> Result<Vec<u32>> {
         self.prepare_shading(area, shades)?;
         let ([width, height], stride) = (area.size, stride_of(area));
@@ -226,7 +226,7 @@ impl DeviceMap {
         Ok(readback.words().chunks(stride).map(|row| &row[..width]).collect::<Vec<_>>().concat())
     }
 
-    /// Shades the blocks into a texture, for a render pass on the same device.
+    /// Colours the picture into a texture, for a render pass on the same device.
     pub async fn texture(
         &mut self,
         area: &Area,

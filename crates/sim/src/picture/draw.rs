@@ -36,7 +36,8 @@ pub struct Painter {
 }
 
 impl Painter {
-    /// Colours are written as they are, so `format` should not be an sRGB one.
+    /// Creates the pipelines for a target of this format. It should not be an sRGB one, as the colours are already
+    /// encoded.
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Result<Self> {
         let picture = wgpu::BindingType::Texture {
             sample_type: wgpu::TextureSampleType::Float { filterable: true },

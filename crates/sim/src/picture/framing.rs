@@ -69,13 +69,13 @@ impl Framing {
         [self.rect.width(), self.rect.height()].map(|side| (side.div_ceil(self.block) * self.zoom) as u32)
     }
 
-    /// Returns the camera position that puts the rectangle's top-left corner at the picture's, for a renderer [without
-    /// edges](super::Renderer::without_edges).
+    /// Returns the camera position that lines up the top-left corners of the rectangle and of the picture. It is meant
+    /// for a renderer made [`without_edges`](super::Renderer::without_edges).
     pub fn shot(&self) -> Shot {
         self.shot_of_rows(0..self.size()[1])
     }
 
-    /// Returns the shot of a frame that holds only these rows of the picture's pixels.
+    /// Returns the camera position for drawing only these rows of the picture's pixels.
     pub(super) fn shot_of_rows(&self, rows: Range<u32>) -> Shot {
         let scale = self.zoom as f64 / self.block as f64;
         let offset = [self.size()[0], rows.start + rows.end].map(|twice| f64::from(twice) / 2.0 / scale);

@@ -1,5 +1,5 @@
-//! Keeps the density and heat of an area's blocks in the host's memory. This serves the engines that have no device,
-//! and rules with more than two states.
+//! Keeps in the host's memory the density and heat (recent change) of each block, or square of cells, in a picture.
+//! This serves the engines that have no GPU, and rules with more than two states.
 
 use gigalife_core::{Result, cells::Raster};
 use rayon::prelude::*;
@@ -12,16 +12,17 @@ use super::{
     theme::packed,
 };
 
-/// With fewer blocks than this, waking other threads costs more than it saves.
+/// A thread gets at least this many of a picture's blocks, since for fewer, waking it costs more than it saves.
 const WORTH_SHARING: usize = 1 << 16;
 
 #[derive(Default)]
 pub struct HostMap {
-    /// The area's blocks, row by row.
+    /// The density and heat of each square of cells in the picture, row by row.
     pub blocks: Vec<Block>,
-    /// An update writes the new blocks here and swaps the two buffers.
+    /// A second buffer like `blocks`. An update writes its results here, and then swaps the two.
     spare: Vec<Block>,
-    /// Each block's packed colour, if the last update mixed the colours of a rule's states.
+    /// The packed colour of each square of cells, if the picture shows a multi-state rule by averaging its states'
+    /// colours.
     mixed: Option<Vec<u32>>,
 }
 
@@ -30,8 +31,8 @@ impl HostMap {
         Self { blocks, ..Self::default() }
     }
 
-    /// Counts the cells in `area`, and works out its blocks, which inherit heat or age from those of the previous
-    /// update. `before` is that update's area.
+    /// Counts the cells in each block (square of cells) of `area`, and updates its density and its heat or age,
+    /// carrying on from the previous update, whose area was `before`.
     pub async fn update(
         &mut self,
         subject: Subject<'_>,

@@ -20,7 +20,7 @@ impl Lattice {
         if rule.is_hexagonal() { Self::Hexagonal } else { Self::Square }
     }
 
-    /// Converts an offset on the unsheared sheet to an offset in the view.
+    /// Converts an offset in the image with square cells to one in the view, which for hexagons is widened and sheared.
     pub fn in_view(self, [x, y]: [f64; 2]) -> [f64; 2] {
         match self {
             Self::Square => [x, y],
@@ -28,7 +28,7 @@ impl Lattice {
         }
     }
 
-    /// Converts an offset in the view to an offset on the unsheared sheet.
+    /// Converts an offset in the view to one in the image with square cells, undoing any shear to hexagons.
     pub fn on_sheet(self, [x, y]: [f64; 2]) -> [f64; 2] {
         match self {
             Self::Square => [x, y],
@@ -42,8 +42,8 @@ impl Lattice {
     }
 }
 
-/// Returns the three cells whose centres surround a position, given in cells, with their barycentric weights. The
-/// nearest cell, whose hexagon holds the position, comes first. `shaders/draw.wgsl` has the same function.
+/// Returns the three hexagonal cells whose centres surround a position, given in cells, with their barycentric weights.
+/// The nearest cell, whose hexagon holds the position, comes first. `shaders/draw.wgsl` has the same function.
 #[inline]
 pub fn hexagons_round(place: [f64; 2]) -> [([i64; 2], f64); 3] {
     let [left, top] = place.map(|at| (at - 0.5).floor());

@@ -4,13 +4,14 @@ use std::{ops::Range, sync::Arc};
 
 use super::{Camera, Picture};
 
-/// When the block size changes, the old picture fades out over this many seconds.
+/// When a zoom changes the picture's resolution, the old picture fades out over this many seconds.
 const FADE_TIME: f64 = 0.25;
 
 /// A small torus is drawn at most this many times on each side of itself.
 const MOST_REPEATS: i128 = 8;
 
-/// The overview is not drawn behind the view if its blocks would be wider than this many pixels.
+/// The coarse picture of the whole universe is not drawn behind the view if each of its squares would be wider than
+/// this many pixels.
 const COARSEST_BACKDROP: f64 = 48.0;
 
 #[derive(Clone, Default)]
@@ -18,7 +19,7 @@ pub struct Layers {
     /// A coarse picture of the whole universe, which shows where the camera has moved past the detailed picture.
     pub backdrop: Option<Arc<Picture>>,
     pub detail: Option<Arc<Picture>>,
-    /// The last picture with the previous block size, and its opacity as it fades out.
+    /// The last picture from before a zoom changed the resolution, and its opacity as it fades out.
     fading: Option<(Arc<Picture>, f64)>,
 }
 
@@ -32,7 +33,7 @@ impl Layers {
         }
     }
 
-    /// Advances the fade between block sizes by so many seconds.
+    /// Advances by so many seconds the cross-fade that follows a change of resolution.
     pub fn fade(&mut self, seconds: f64) {
         self.fading.iter_mut().for_each(|(_, opacity)| *opacity -= seconds / FADE_TIME);
         self.fading.take_if(|(_, opacity)| *opacity <= 0.0);
@@ -47,7 +48,8 @@ impl Layers {
         let is_covered = self.detail.as_ref().is_some_and(|detail| fills(detail, camera));
         let backdrop = self.backdrop.iter().filter(|it| !is_covered && block_pixels(it, camera) <= COARSEST_BACKDROP);
         let opaque = backdrop.chain(&self.detail).map(|picture| (picture, 1.0));
-        // A fading picture that no longer fills the view, after a quick zoom out, would show as a box.
+        // After a quick zoom out, the fading old picture may no longer fill the view. It would show as a box, so it is
+        // left out.
         let fading = self.fading.iter().filter(|(picture, _)| fills(picture, camera));
         opaque.chain(fading.map(|(picture, opacity)| (picture, *opacity as f32))).collect()
     }
@@ -61,9 +63,9 @@ pub fn block_pixels(picture: &Picture, camera: &Camera) -> f64 {
 #[derive(Clone)]
 pub struct Span {
     pub pixels: Range<u32>,
-    /// The position in the picture at which the span's first pixel starts, in blocks.
+    /// The position in the source picture at which this range of screen pixels starts, in the picture's own pixels.
     pub first_block: f64,
-    /// Whether the span shows another copy of a torus, which is drawn dimmed.
+    /// Whether these pixels show one of the dimmed copies that are drawn round a torus.
     pub is_repeat: bool,
 }
 
@@ -97,7 +99,8 @@ pub fn spans(picture: &Picture, camera: &Camera, axis: usize) -> Vec<Span> {
     let mut spans = Vec::new();
     for (copy, is_repeat) in copies(camera, axis) {
         for run in picture.area.runs(axis) {
-            // The grid's edge may cut its last block short.
+            // If the grid's side is not a multiple of the picture's squares of cells, the last square ends at the
+            // grid's edge.
             let cell =
                 |block: i64| (i128::from(block) << picture.area.level).min(camera.grid_side(axis).unwrap_or(i128::MAX));
             let places = [run.blocks.start, run.blocks.end].map(|block| camera.edge(copy + cell(block), axis));

@@ -1,11 +1,12 @@
 //! Turns cells into pixels: for the window, the terminal and files.
 //!
-//! An [`Observer`] counts the blocks of an [`Area`], keeps their heat, and colours them into a [`Picture`].
+//! An [`Area`] of the universe is divided into blocks, each a square of cells that is drawn in one colour. An
+//! [`Observer`] counts each block's cells, tracks its heat (recent change), and colours the blocks into a [`Picture`].
 //! A [`Camera`] then places pictures in a view, which a [`Painter`] draws on a device or a [`Frame`] on the host.
 //!
-//! A picture takes memory in proportion to the screen, and not to the universe. Each stage has a shader and a plain
-//! twin on the host: counting (`density.wgsl`, an engine's `count_into`), heat (`heat.wgsl`, `heat.rs`), contrast and
-//! colour (`shade.wgsl`, `contrast.rs`), and placing (`draw.wgsl`, `compose.rs`).
+//! A picture takes memory in proportion to the screen, and not to the universe. Each stage has a shader and an
+//! equivalent on the host: counting (`density.wgsl`, an engine's `count_into`), heat (`heat.wgsl`, `heat.rs`), contrast
+//! and colour (`shade.wgsl`, `contrast.rs`), and placing (`draw.wgsl`, `compose.rs`).
 
 mod area;
 mod camera;

@@ -1,4 +1,4 @@
-//! Makes successive pictures of a universe, and carries heat and age over from each to the next.
+//! Makes successive pictures of a universe, and carries the cells' heat (recent change) and age from each to the next.
 
 use std::sync::Arc;
 
@@ -14,10 +14,10 @@ use super::{
 };
 use crate::Universe;
 
-/// The contrast is chosen from a sample of about this many rows of blocks.
+/// The contrast is chosen from a sample of about this many of the picture's rows.
 const SAMPLED_ROWS: usize = 32;
 
-/// A colour for each block of an area.
+/// An image of an area of the universe, with one colour for each square of 2^`area.level` cells a side.
 pub struct Picture {
     pub area: Area,
     pub style: Style,
@@ -33,16 +33,17 @@ pub enum Pixels {
 #[derive(Clone, Copy)]
 pub enum Subject<'a> {
     Universe(&'a Universe),
-    /// Cells outside any engine, given as a function that counts them into a raster.
+    /// Cells outside any engine, given as a function that adds them to a raster of counts for each square of the
+    /// picture.
     Counted(&'a dyn Fn(&mut Raster) -> Result<()>),
 }
 
-/// Says which cells an observer is to count, and how they are to be coloured.
+/// A request for a picture: which cells are to be counted, and how they are to be coloured.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Look {
     pub area: Area,
     pub colouring: Colouring,
-    /// The rule and the theme, if each state is shown in its own colour.
+    /// The rule and the theme that decide the colours, if each of the rule's states is shown in its own colour.
     pub state_colours: Option<(Rule, Theme)>,
     pub generation: u64,
     /// Whether a step, and not an edit, last changed the cells. Only then are the changed cells known.
@@ -50,7 +51,7 @@ pub struct Look {
 }
 
 impl Look {
-    /// Looks at cells that have no history.
+    /// Describes a picture of cells that have never been stepped, so that none is shown as changed.
     pub fn new(rule: Rule, area: Area, Style { colouring, theme }: Style) -> Self {
         let state_colours = StateColours::are_shown(rule, colouring).then_some((rule, theme));
         Self { area, colouring, state_colours, generation: 0, was_stepped: false }
@@ -61,7 +62,7 @@ impl Look {
         Self { generation, was_stepped, ..Self::new(universe.rule(), area, style.into()) }
     }
 
-    /// Returns whether a picture in this style can be made without counting the cells again.
+    /// Returns whether the cell counts that were made for this request can also be drawn in `style`, without a recount.
     pub fn suits(&self, style: Style) -> bool {
         self.colouring == style.colouring && self.state_colours.is_none_or(|(_, theme)| theme == style.theme)
     }
@@ -72,12 +73,13 @@ enum Map {
     Device(Box<DeviceMap>),
 }
 
-/// Keeps the density and heat of the blocks in an area. Its memory grows with the area, and not with the universe.
+/// Makes the pictures of one view. For each block (square of cells) in view it keeps the density, and the heat (recent
+/// change) or age. Its memory grows with the view, and not with the universe.
 pub struct Observer {
     map: Map,
     last: Option<Look>,
     contrast: Contrast,
-    /// The contrast that suits the latest counts, which `contrast` is eased towards.
+    /// The contrast that suits the latest picture. `contrast` moves towards it gradually, to avoid flicker.
     wanted_contrast: Contrast,
     shades: Option<ColourTable>,
 }
@@ -94,8 +96,8 @@ impl Observer {
         self.last.as_ref()
     }
 
-    /// Keeps the blocks on the engine's device if it has one and the rule has two states, and otherwise on the host.
-    /// Their heat moves with them, so that a change of engine does not show.
+    /// Moves the picture's densities and heat to where they are now to be updated: the engine's GPU if it has one and
+    /// the rule has two states, and otherwise the host. The picture therefore does not jump when the engine changes.
     async fn move_to(&mut self, subject: Subject<'_>) -> Result<()> {
         let queue = match subject {
             Subject::Universe(universe) => universe.queue().filter(|_| universe.rule().states() == 2),
@@ -106,7 +108,7 @@ impl Observer {
             (Map::Device(map), Some(queue)) if Arc::ptr_eq(&map.queue, queue) => return Ok(()),
             _ => {}
         }
-        // The engine may have changed because its device was lost, and the heat is then lost too.
+        // If the old GPU has been lost, reading from it fails, and the picture starts again with no heat.
         let blocks = self.read_blocks().await.unwrap_or_default();
         self.last.take_if(|_| blocks.is_empty());
         self.map = match queue {
@@ -120,7 +122,7 @@ impl Observer {
         Ok(())
     }
 
-    /// Returns the blocks of the last look, row by row.
+    /// Returns the density and the heat or age of each square of cells in the last picture, row by row.
     async fn read_blocks(&self) -> Result<Vec<Block>> {
         match (&self.map, &self.last) {
             (_, None) => Ok(Vec::new()),
@@ -137,7 +139,7 @@ impl Observer {
         let Look { area, colouring, state_colours, generation, was_stepped } = look;
         let state_colours = state_colours.and_then(|(rule, theme)| StateColours::of(rule, theme));
         let last = self.last.take().filter(|last| last.colouring == colouring && last.area.topology == area.topology);
-        // After a step back, the heat of later generations is dropped.
+        // If the universe has gone back in time, the last picture's heat and age belong to the future, and are dropped.
         let past = last.filter(|last| last.generation <= generation);
         let generations = past.map_or(0, |past| generation - past.generation);
         let update = Update::new(area.level, generations, was_stepped && colouring != Colouring::Plain);
@@ -159,8 +161,8 @@ impl Observer {
         let triples = sample.chunks(3 * width).map(|rows| [0, 1, 2].map(|row| &rows[row * width..][..width]));
         let sample: Vec<_> = triples.flat_map(|rows| surrounded(rows, |block| block.memory)).collect();
         self.wanted_contrast = Contrast::of(&sample, area.level, colouring);
-        // Blocks of a new size have a different range of values, so the contrast is set at once instead of eased. The
-        // jump is hidden, because the picture with the old block size fades out over the new one.
+        // After a zoom to a new resolution the densities have a different range, so the contrast is set at once instead
+        // of gradually. The jump is hidden, because the old picture fades out over the new one.
         if last.is_none_or(|last| last.area.level != area.level) {
             self.contrast = self.wanted_contrast;
         }
@@ -168,13 +170,13 @@ impl Observer {
         Ok(())
     }
 
-    /// Returns each block's density and its heat or age, row by row, for tests.
+    /// Returns the density and the heat or age of each square of cells in the picture, row by row, for tests.
     pub async fn blocks(&self) -> Result<Vec<[f32; 2]>> {
         let blocks = self.read_blocks().await?;
         Ok(blocks.iter().map(|block| [block.density, block.memory].map(super::heat::fraction)).collect())
     }
 
-    /// Eases the contrast for so many seconds towards the one that suits the latest counts.
+    /// Moves the contrast towards the one that suits the latest picture, by as much as it changes in so many seconds.
     pub fn adjust(&mut self, seconds: f64) {
         self.contrast.approach(self.wanted_contrast, seconds as f32);
     }
@@ -183,12 +185,13 @@ impl Observer {
         self.contrast == self.wanted_contrast
     }
 
-    /// Takes another observer's contrast, so that their pictures can be compared side by side.
+    /// Takes the contrast from another view, so that the two views' pictures can be compared side by side.
     pub fn copy_contrast(&mut self, other: &Self) {
         self.contrast = other.contrast;
     }
 
-    /// Colours the latest counts, if there are any. Blocks on a device give a texture, unless `on_host` is set.
+    /// Makes a picture from the latest cell counts, if there are any. Counts that are on a GPU give a texture, unless
+    /// `on_host` is set.
     pub async fn picture(&mut self, theme: Theme, on_host: bool) -> Result<Option<Picture>> {
         let Some(Look { area, colouring, .. }) = self.last else { return Ok(None) };
         let (style, is_close) = (Style { colouring, theme }, area.level == 0);

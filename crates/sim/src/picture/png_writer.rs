@@ -6,7 +6,7 @@ use gigalife_core::{Error, Result, format::png::LABEL_KEYWORD, output::OutputFil
 
 use super::{Colour, Frame};
 
-/// A label of more bytes than this is compressed.
+/// The PNG text that lets a picture be read back as cells is compressed if it has more bytes than this.
 const LONGEST_PLAIN_LABEL: usize = 1024;
 
 pub fn encoder_failed(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
@@ -28,7 +28,7 @@ pub fn start_png<W: Write>(
         encoder.set_palette(palette.as_flattened());
     }
     let labelled = match label {
-        // The PNG encoder compresses only Latin-1 text.
+        // The PNG encoder can compress only Latin-1 text, so other text is stored as it is.
         Some(label) if label.len() > LONGEST_PLAIN_LABEL && label.is_ascii() => {
             encoder.add_ztxt_chunk(LABEL_KEYWORD.into(), label)
         }

@@ -24,19 +24,21 @@ const EDGE_OPACITY: u8 = 190;
 pub struct Quad {
     /// The quad's left, top, right and bottom, from -1 to 1 across the viewport.
     corners: [f32; 4],
-    /// The quad's left, top, right and bottom in the picture, in blocks.
+    /// The left, top, right and bottom of the part of the picture that the quad shows, in the picture's texels.
     blocks: [f32; 4],
-    /// A block's share of the picture's width and height.
+    /// The size of one of the picture's texels in texture coordinates.
     texel: [f32; 2],
-    /// A block's side in pixels, but at least 1.
+    /// The side of one of the picture's texels in screen pixels, but at least 1. It sets how sharp their edges are.
     sharpness: f32,
-    /// The picture's share in a blend with `colour`.
+    /// The picture's weight in a blend with `colour`. It is below 1 for the dimmed copies that are drawn round a torus.
     strength: f32,
     /// A packed colour, whose alpha is the opacity of the whole quad.
     colour: u32,
-    /// How far the quad's bottom corners lie to the right of its top corners.
+    /// How far the quad's bottom corners lie to the right of its top corners. Quads are sheared when cells are
+    /// hexagons.
     lean: f32,
-    /// This is 1 if the grid wraps around. It and `line`, the packed colour of grid lines, are used only for hexagons.
+    /// This is 1 if the grid wraps around. This field and `line`, the packed colour of grid lines, are used only when
+    /// cells are hexagons.
     wraps: u32,
     line: u32,
 }

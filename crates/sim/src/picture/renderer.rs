@@ -1,4 +1,4 @@
-//! Draws every saved picture and film, and frames for a caller's texture. It uses the engine's GPU, but needs none.
+//! Draws every saved picture and video, and frames for a caller's texture. It uses the engine's GPU if there is one.
 
 use std::sync::Arc;
 
@@ -20,8 +20,8 @@ const BYTES_PER_BLOCK: u128 = 24;
 /// blocks' cell counts need no allowance of their own, since they are freed before the frame is made.
 const BYTES_PER_PIXEL: u128 = 16;
 
-/// Under a rule with more than two states, an engine counts up to 64 tiles separately before adding them up. Each of
-/// their blocks has two counts and three colour channels.
+/// The extra memory for each block (square of cells drawn in one colour) under a rule with more than two states. An
+/// engine counts up to 64 tiles separately before adding them up, with two counts and three colour channels a block.
 const BYTES_PER_COUNTED_BLOCK: u128 = 24;
 const MOST_COUNTED_BLOCKS: u128 = 1 << 23;
 
@@ -81,7 +81,8 @@ impl Renderer {
     /// Makes a renderer, or fails if its frames might not fit in memory. A run calls this before it steps, so that it
     /// does not lose its work at the first frame.
     pub fn within_memory(style: Style, size: [u32; 2], scale: Option<f64>, rule: Rule) -> Result<Self> {
-        // The stacks of the drawing threads count against a memory limit too, so the threads are started first.
+        // This call starts the drawing threads. Their stacks count against a memory limit too, so they must exist
+        // before the free memory is measured.
         rayon::current_num_threads();
         let what = format!("a frame of {}x{} pixels", size[0], size[1]);
         memory::require_beside_engine(Self::bytes_needed(size, scale, rule), &what)?;
@@ -91,7 +92,8 @@ impl Renderer {
     /// Returns the most memory that drawing and encoding frames of this size takes, in any colouring and any kind of
     /// file. `scale` is in pixels a cell, or `None` if it may change.
     pub fn bytes_needed(size: [u32; 2], scale: Option<f64>, rule: Rule) -> u128 {
-        // A scale of one pixel a cell has the most blocks in view.
+        // If the scale may change, assume one pixel a cell, at which the picture has the most squares of cells to
+        // colour.
         let camera = Camera::placed(Topology::UNBOUNDED, size, Point::default(), [0.0; 2], scale.unwrap_or(1.0));
         let blocks = Area::around(&camera).map_or(0, |area| area.size[0] as u128 * area.size[1] as u128);
         let counted = if rule.states() > 2 { blocks.min(MOST_COUNTED_BLOCKS) } else { 0 };
@@ -148,7 +150,7 @@ impl Renderer {
         self.update_layers(Subject::Universe(universe), look, seconds, on_host).await
     }
 
-    /// `look` is `None` if the whole view is off the grid.
+    /// Counts and colours the cells that `look` asks for. It is `None` if the whole view is off the grid.
     async fn update_layers(
         &mut self,
         subject: Subject<'_>,

@@ -1,4 +1,5 @@
-//! A table of the colour for each pair of density and heat (or age), which both the CPU and the GPU draw from.
+//! A table of the colour for each pair of density and heat (recent change) or age. Both the CPU and the GPU draw from
+//! it.
 
 use gigalife_core::colours;
 
@@ -7,17 +8,20 @@ use super::{
     theme::{Colour, Glow, blend, packed},
 };
 
-/// The colour table has a row for each density and a column for each heat or age. The first of each is for zero.
+/// The rows of the colour table, one for each level of density, and its columns, one for each level of heat or age. Row
+/// 0 and column 0 stand for exactly zero.
 pub const DENSITIES: usize = 128;
 pub const MEMORIES: usize = 256;
 
-/// The least strength of a block's plain colour, so that one glider stays visible from afar.
+/// In plain colours, a pixel with any live cell gets at least this share of the live colour, so that one glider stays
+/// visible from afar.
 const FAINTEST_PLAIN: f32 = 0.25;
 
-/// The least strength of the colour of settled cells, so that a block with very few of them stays visible.
+/// A pixel with any settled cell gets at least this share of their colour, so that a few stay visible from afar.
 const FAINTEST_ASH: f32 = 0.08;
 
-/// Close up, a dead cell's trail goes only this far up the heat colour map, so that live cells stand out above it.
+/// Close up, a cell that has just died leaves a fading trail. The trail goes only this far up the colour map, from 0 to
+/// 1, so that live cells stand out.
 const HOTTEST_TRAIL: f32 = 0.42;
 
 /// The colours of everything in a view but the live cells.
@@ -49,19 +53,19 @@ impl Style {
     }
 }
 
-/// What a block's colour takes from its neighbours.
+/// How the colour of a block (a square of cells in the picture) depends on the blocks next to it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Blending {
     None,
-    /// Heat spills into the blocks round it.
+    /// Each place's heat (recent change) spills into its surroundings, as a glow.
     Glow,
-    /// A live cell is tinted by how crowded it is, so that each kind of still life has a colour of its own.
+    /// A live cell is tinted by how many live neighbours it has, so that each kind of still life has its own colour.
     Tint,
 }
 
 pub struct ColourTable {
     pub style: Style,
-    /// Whether the table is for blocks of a single cell.
+    /// Whether the table is for a view so close that each cell gets its own colour.
     pub is_close: bool,
     pub table: Vec<u32>,
 }
@@ -72,12 +76,13 @@ fn fade_in(value: f32, end: f32) -> f32 {
     share * (2.0 - share)
 }
 
-/// Returns a block's colour under the heat colouring. `density` is `None` if the block has no live cell.
+/// Returns the colour of a square of cells under the heat colouring. `density` is `None` if it has no live cell.
 fn heat(glow: &Glow, is_close: bool, density: Option<f32>, heat: f32) -> Colour {
     match (is_close, density) {
         (true, None) => blend(glow.background, glow.fire.at(HOTTEST_TRAIL * heat), 0.6 * fade_in(heat, 0.35)),
         (true, Some(crowding)) => {
-            // The weighted 3×3 mean density is 6/16 at the end of a blinker, and 9/16 at a cell of a 2×2 block.
+            // `crowding` is a weighted 3×3 mean of live cells: 6/16 at the end of a blinker, and 9/16 in a 2×2 block.
+            // Over that range the colour goes from that of lone cells to that of crowded ones.
             let ash = blend(glow.lone_ash, glow.ash, ((16.0 * crowding - 6.0) / 3.0).clamp(0.0, 1.0));
             blend(ash, glow.fire.at(0.68 + 0.22 * heat), fade_in(heat, 0.5))
         }
@@ -105,14 +110,14 @@ fn strength(density: f32) -> f32 {
     FAINTEST_PLAIN + (1.0 - FAINTEST_PLAIN) * density
 }
 
-/// Returns the colour of a block in which nothing is shown as changed.
+/// Returns the colour of a square of cells with this density, when none of its cells is highlighted as changed.
 fn unchanged(style: Style, density: Option<f32>) -> Colour {
     let [dead, live] = colours::plain(style.theme.is_light());
     let dimming = if style.colouring == Colouring::Activity { 0.45 } else { 1.0 };
     density.map_or(dead, |density| blend(dead, live, strength(density) * dimming))
 }
 
-/// Returns the colour of a block in which a share of the cells has changed.
+/// Returns the colour of a square of cells, of which the fraction `share` has changed.
 fn changed(style: Style, has_live_cells: bool, share: f32) -> Colour {
     let is_light = style.theme.is_light();
     if style.colouring == Colouring::Activity {
@@ -121,14 +126,14 @@ fn changed(style: Style, has_live_cells: bool, share: f32) -> Colour {
     }
     let [born, died] = match style.theme {
         Theme::Light => [[22, 163, 74], [248, 168, 168]],
-        // Blue and yellow are told apart by people to whom red and green look alike.
+        // This theme shows births and deaths in yellow and blue, for people to whom red and green look alike.
         Theme::Cividis => [[255, 226, 70], [50, 100, 200]],
         _ => [[74, 222, 128], [170, 52, 64]],
     };
     if has_live_cells { blend(colours::plain(is_light)[0], born, strength(share)) } else { died }
 }
 
-/// Returns every colour that the plain colouring gives a block under a two-state rule, from empty to full.
+/// Returns every colour that a square of cells can have in plain colours under a two-state rule, from empty to full.
 pub fn plain_colours(theme: Theme) -> [Colour; DENSITIES] {
     std::array::from_fn(|row| unchanged(Style { colouring: Colouring::Plain, theme }, share(row, DENSITIES)))
 }

@@ -13,8 +13,8 @@ use super::{
     theme::{Colour, blend},
 };
 
-/// The least strength of a block's colour, so that a lone cell stays visible. It is higher than for two-state rules,
-/// since the states' colours are dimmer than white.
+/// A pixel with any live cell gets at least this share of their colour, so that a lone cell stays visible from afar. It
+/// is higher than for two-state rules, since the states' colours are dimmer than white.
 const FAINTEST: f32 = 0.32;
 
 #[derive(Clone)]
@@ -31,7 +31,8 @@ impl StateColours {
         rule.states() > 2 && colouring == Colouring::Plain
     }
 
-    /// Returns `None` for a rule with two states, which is drawn in the theme's own colours.
+    /// Returns the colours of a rule's states, or `None` for a two-state rule, which is drawn in the theme's own
+    /// colours.
     pub fn of(rule: Rule, theme: Theme) -> Option<Self> {
         let colours = colours::of_states(rule, theme.is_light())?;
         let mut lights: Vec<Light> = colours.iter().map(|&colour| to_linear(colour)).collect();
@@ -39,7 +40,7 @@ impl StateColours {
         Some(Self { colours, lights })
     }
 
-    /// Returns an accumulator, set to zero, that sums the colours of the cells in each of `blocks` blocks.
+    /// Returns zeroed accumulators, in which an engine sums the colours of the cells in each of `blocks` squares.
     pub fn tints(&self, blocks: usize) -> Tints {
         Tints { lights: self.lights.clone(), sums: vec![[0.0; 3]; blocks] }
     }
@@ -51,8 +52,8 @@ impl StateColours {
         to_srgb(sum.map(|channel| channel * share))
     }
 
-    /// Returns the colour of a block whose live cells have this mean colour. It rises from the background with the
-    /// square root of their density.
+    /// Returns the colour of a square of cells whose live cells have this mean colour. It rises from the background
+    /// with the square root of their density.
     #[inline]
     pub fn shade(&self, mean: Colour, root_density: f32) -> Colour {
         blend(self.colours[0], mean, FAINTEST + (1.0 - FAINTEST) * root_density.min(1.0))

@@ -1,4 +1,5 @@
-//! The plain picture of a rectangle of cells. It is rendered in bands, so a PNG may be larger than the free memory.
+//! The plain picture of a rectangle of cells. It is rendered a few rows at a time, so a PNG may be larger than the free
+//! memory.
 
 use std::{io::Write, path::Path};
 
@@ -13,7 +14,7 @@ use super::{
 };
 use crate::Universe;
 
-/// A band of this many pixels takes about 12 MB to render.
+/// A picture is rendered in strips of about this many pixels, each of which takes about 12 MB.
 const BAND_PIXELS: u32 = 1 << 19;
 
 impl Universe {
@@ -56,14 +57,16 @@ impl Universe {
 
     async fn write_png(&self, framing: Framing, file: &mut OutputFile) -> Result<()> {
         let label = (framing.block == 1).then(|| label(self.header(), framing.rect, framing.zoom));
-        // If no pixel mixes two blocks or two states, a palette holds every colour, and the PNG is quicker to compress.
+        // If each pixel is a single square of two-state cells, few colours can occur. They then fit a palette, with
+        // which the PNG is quicker to compress.
         let palette =
             (self.rule().states() == 2 && framing.block.is_power_of_two()).then(|| plain_colours(Theme::Dark));
-        // A number is hashed several times as fast as an array of bytes.
+        // Colours are looked up as packed integers, which hash several times as fast as arrays of bytes.
         let key = |colour: Colour| packed(colour, 0);
         let indices: Option<FxHashMap<u32, u8>> =
             palette.map(|colours| colours.map(key).into_iter().zip(0..).collect());
-        // Cells compress best unfiltered, unless a zoom repeats each row of pixels.
+        // A PNG of cells compresses best with no row filter, unless each cell is several pixels tall, so that rows
+        // repeat.
         let filter = if framing.zoom > 1 && palette.is_some() { png::Filter::Adaptive } else { png::Filter::NoFilter };
         let mut png = start_png(file, framing.size(), label, palette.as_ref().map(|colours| &colours[..]), filter)?;
         let mut rows = png.stream_writer_with_size(1 << 16).map_err(encoder_failed)?;

@@ -3,7 +3,7 @@
 use colorous::Gradient;
 pub use gigalife_core::colours::{Colour, blend};
 
-/// The colour of a cell on which an engine and the reference differ. No theme uses it.
+/// The colour of a cell on which an engine and the reference engine disagree. No theme uses this colour.
 pub const DIFFERENCE: Colour = [255, 0, 255];
 
 /// Packs a colour into RGBA bytes, as textures and shaders take it.
@@ -46,9 +46,9 @@ impl Colouring {
         }
     }
 
-    /// Returns how many generations to step first, on the way to a picture `distance` generations ahead. Colours come
-    /// from what the engine's last pass (a batch of generations) changed. That pass should be 1 generation for
-    /// `Changes`, and otherwise a multiple of 6, over which oscillators of periods 2 and 3 look still.
+    /// Returns how many generations to step first, on the way to a picture `distance` generations ahead, so that the
+    /// last batch of generations has the right length. Colours show what that batch changed. It should be 1 generation
+    /// for `Changes`, and otherwise a multiple of 6, over which oscillators of periods 2 and 3 look still.
     #[doc(hidden)]
     pub fn first_stretch(self, distance: u64) -> u64 {
         let remainder = match (self, distance) {
@@ -74,7 +74,7 @@ pub enum Theme {
     Cividis,
 }
 
-/// A stretch of a colour map, from cold to hot.
+/// A colour map, and the two positions along it that stand for cold and for hot.
 #[derive(Clone, Copy)]
 pub struct Ramp(Gradient, [f32; 2]);
 
