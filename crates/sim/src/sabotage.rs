@@ -8,7 +8,8 @@ use gigalife_cpu::{EngineFuture, Layout, Progress, Snapshot, Status, Stepper, St
 
 use crate::{Universe, block_on};
 
-/// Makes the engine get `cell` wrong whenever it reaches `generation`. State 0 becomes 1, and others drop by one.
+/// Makes the engine get `cell` wrong whenever it reaches `generation`, to test verification. A cell in state 0 is put
+/// in state 1, and any other state is lowered by one.
 pub fn sabotage(universe: &mut Universe, generation: u64, cell: Point) -> Result<()> {
     universe.wrap_stepper(|inner| Box::new(Faulty { inner, generation, cell, is_due: false }));
     Ok(())
@@ -18,7 +19,7 @@ struct Faulty {
     inner: Box<dyn Stepper>,
     generation: u64,
     cell: Point,
-    /// Whether the submitted steps were shortened so that they end at the faulty generation.
+    /// Whether the run in progress has been cut short to end at the generation in which the cell is to be corrupted.
     is_due: bool,
 }
 

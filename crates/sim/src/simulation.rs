@@ -229,7 +229,8 @@ mod inner {
 
     impl Cells for Simulation {
         fn occupied(&self) -> Vec<Rect> {
-            // If the device has failed, the whole grid is reported as occupied, and the read that follows fails.
+            // If the device has failed, the whole grid is reported as occupied. The error shows when the caller reads
+            // those cells.
             block_on(self.0.occupied()).unwrap_or_else(|_| vec![self.topology().extent()])
         }
 

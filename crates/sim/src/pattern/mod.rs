@@ -46,7 +46,7 @@ use crate::notes::Notes;
 pub struct Pattern {
     #[doc(hidden)]
     pub header: Header,
-    /// The cells. In any pattern that the public API returns, they are few enough to be listed one by one.
+    /// The cells. A pattern that the public API returns never has too many of them to list one by one.
     #[doc(hidden)]
     pub cells: CellSet,
     #[doc(hidden)]
@@ -172,8 +172,8 @@ impl Pattern {
         self.with_document(async |document| document.write(format, &mut output).await)
     }
 
-    /// Calls `write` with the pattern as a document to be saved. A pattern that has a grid is first given its position
-    /// on that grid, because only RLE can record a grid without a position.
+    /// Calls `write` with the pattern in the form that the file writers take. A pattern that has a grid is first given
+    /// its position on that grid, because only RLE can record a grid without a position.
     fn with_document(&self, write: impl AsyncFnOnce(&Document) -> Result<Vec<String>>) -> Result<Vec<String>> {
         let (mut notes, grid) = (Vec::new(), self.header.topology.and_then(|topology| topology.limits()));
         let offset = self.header.placement.fitting_offset(self.cells.bounds(), grid, &mut notes)?;
@@ -242,7 +242,7 @@ impl Pattern {
         self.notes.texts()
     }
 
-    /// Returns the [`notes`](Self::notes) as messages, for a program that has its own names for the settings in them.
+    /// Returns the [`notes`](Self::notes) in structured form, so that a program can put its own option names in them.
     pub fn note_messages(&self) -> &[Message] {
         self.notes.messages()
     }

@@ -15,10 +15,10 @@ use gigalife_gpu::{
 
 use super::{AnyStepper, Settings, Stats, Universe};
 
-/// Finding the exact bounds of an area of this many cells takes a few milliseconds.
+/// Finding the exact bounds within a rectangle of this many cells takes a few milliseconds. Larger ones are estimated.
 const QUICK_SUMMARY: u128 = 1 << 22;
 
-/// A universe exposes every cell that is not in state 0, including the marks of LifeHistory.
+/// Through this trait a universe gives every cell that is not in state 0, even LifeHistory's states that count as dead.
 impl AsyncCells for Universe {
     fn fetch_occupied(&self, region: Rect) -> CellFuture<'_, Vec<Rect>> {
         Box::pin(self.backend.ask(move |engine| engine.occupied_in(region)))
@@ -64,7 +64,7 @@ impl Universe {
         self.earlier_stats + self.backend.stats()
     }
 
-    /// Whether the engine skips settled regions, in which case a reported rate includes cells that were not stepped.
+    /// Whether the engine skips settled regions. If so, a reported speed counts cells that were never really stepped.
     #[doc(hidden)]
     pub fn skips(&self) -> bool {
         !self.settings.no_skip && self.engine().abilities().skips
@@ -76,13 +76,13 @@ impl Universe {
         self.gpu_plane().map_or(self.backend.kernel_config, GpuPlane::kernel_config)
     }
 
-    /// The engine, if it is the GPU's on the plane, a tube or a strip.
+    /// The GPU engine for unbounded universes (the plane, a tube or a strip), if that is the engine in use.
     #[doc(hidden)]
     pub fn gpu_plane(&self) -> Option<&GpuPlane> {
         if let AnyStepper::Plane(engine) = &self.backend.stepper { Some(engine) } else { None }
     }
 
-    /// The rows at which the grid is cut into separately stored bands.
+    /// The rows at which the GPU engine cuts a large grid into separate textures.
     #[doc(hidden)]
     pub fn seams(&self) -> &[i64] {
         &self.backend.seams
@@ -100,7 +100,8 @@ impl Universe {
         self.settings.device.as_ref()
     }
 
-    /// Wraps the engine in another stepper, so that tests can inject wrong results. The engine is then fixed.
+    /// Wraps the engine in another `Stepper`, so that tests can inject wrong results. `auto` and tuning then leave it
+    /// alone.
     #[doc(hidden)]
     pub fn wrap_stepper(&mut self, wrap: impl FnOnce(Box<dyn Stepper>) -> Box<dyn Stepper>) {
         self.backend.stepper = AnyStepper::Other(wrap(self.backend.take_stepper()));
@@ -140,13 +141,13 @@ impl Universe {
     /// Estimates how many cells, live or dead, a copy of `region` would have to store.
     #[doc(hidden)]
     pub async fn occupied_area(&self, region: Rect) -> u128 {
-        // A copy stores whole tiles of 64×64 cells.
+        // Each rectangle counts as at least one tile of 64×64 cells, since a copy stores whole tiles.
         let area = |part: &Rect| part.intersection(region).map_or(0, |part| part.area().max(4096));
         self.fetch_occupied(region).await.map_or(region.area(), |parts| parts.iter().map(area).sum())
     }
 
-    /// Estimates the bytes that a snapshot takes on this machine, which under MPI holds only a share of the cells. A
-    /// HashLife snapshot counts as 0, since it is small compared with the engine's own memory.
+    /// Estimates the bytes that a snapshot of the cells takes on this machine, which under MPI holds only a share of
+    /// them. A HashLife snapshot counts as 0, since it is small compared with the engine's own memory.
     #[doc(hidden)]
     pub async fn snapshot_bytes(&self) -> u128 {
         let planes = self.rule().planes() as u128;
@@ -176,13 +177,14 @@ impl Universe {
         }
     }
 
-    /// Adds each live cell to the count of its block in `raster`.
+    /// Adds each live cell to `raster`, which holds a count for each square of cells in a picture.
     #[doc(hidden)]
     pub async fn count_into(&self, raster: &mut Raster) -> Result<()> {
         self.backend.ask(|engine| engine.count_into(raster)).await
     }
 
-    /// Counts the live cells of each block and leaves the counts on the GPU. Returns `None` for a CPU engine.
+    /// Counts the live cells in squares of 2^`level` cells a side, for a picture, and leaves the counts on the GPU.
+    /// Returns `None` for a CPU engine, or a rule with more than two states.
     pub(crate) async fn count_on_device(
         &self,
         level: u32,

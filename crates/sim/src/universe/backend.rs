@@ -21,7 +21,7 @@ use super::split::Split;
 pub struct Stats {
     pub submissions: u64,
     pub dispatches: u64,
-    /// How often the host waited for the device while no further step was queued.
+    /// How often the host waited for the GPU with no further steps queued, which leaves the GPU idle afterwards.
     pub waits: u64,
     pub tiles_stepped: u64,
     /// The bytes that MPI ranks have sent to one another.
@@ -78,11 +78,12 @@ pub struct Backend {
     pub queue: Option<Arc<Queue>>,
     /// The configuration of the step kernel, if the engine is the GPU one.
     pub kernel_config: Option<KernelConfig>,
-    /// The rows at which the grid is cut into separately stored bands.
+    /// The rows at which the GPU engine cuts a large grid into separate textures.
     pub seams: Vec<i64>,
     /// The MPI ranks that hold the cells, if the universe is split over processes.
     pub split: Option<Arc<dyn Split>>,
-    /// Whether a cancelled run left steps on the device. Reads are ordered after those, but edits and runs must wait.
+    /// Whether a cancelled run left steps queued on the GPU. A read is simply queued behind them, but an edit or a new
+    /// run must first wait for them to finish.
     pub has_steps_queued: bool,
 }
 

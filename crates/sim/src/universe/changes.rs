@@ -58,7 +58,8 @@ impl Universe {
                 return Box::pin(self.restore(snapshot, generation)).await;
             }
         } else {
-            // The snapshot is in another engine's layout, as when the CPU takes over from a lost GPU.
+            // The snapshot is in another engine's layout, as when the CPU takes over from a lost GPU, so it is copied
+            // as bitmaps.
             Box::pin(self.replace(Rect::PLANE, &Tiles::default())).await?;
             for bitmap in snapshot.bitmaps(self.topology()) {
                 self.add_bitmap(&bitmap).await?;
@@ -68,7 +69,8 @@ impl Universe {
         Ok(())
     }
 
-    /// Checks that the engine can hold this quadtree before any of it is loaded. `auto` may first move to HashLife.
+    /// Checks that the engine can hold this quadtree, before any of it is loaded. If the engine is `auto`, it may first
+    /// switch to HashLife.
     pub(super) fn get_ready_for(&mut self, tree: &Tree) -> Result<()> {
         let (highest, rule) = (tree.highest_state(), self.rule());
         if u16::from(highest) >= rule.states() {
@@ -80,17 +82,18 @@ impl Universe {
         self.choose_engine_for(tree)?;
         let (abilities, summary) = (self.engine().abilities(), tree.root_summary());
         if let Some(plane) = self.gpu_plane() {
-            // `auto` leaves the card once it is full.
+            // `auto` needs no check here, since it moves the cells to the CPU if the GPU runs out of room.
             let bounds = summary.bounds().filter(|_| !self.chooses_engine());
             return bounds.map_or(Ok(()), |bounds| plane.require_room(bounds));
         }
         let (bytes, limit) = match self.topology().grid() {
             _ if abilities.is_tree => return Ok(()),
-            // This is a lower bound on the memory that the pattern needs as tiles.
+            // This is a lower bound on the memory that the quadtree needs once it is expanded into the sparse engine's
+            // tiles.
             _ if abilities.is_sparse => {
                 ((4 * u128::from(summary.runs)).max(64 * u128::from(summary.tiles)), self.settings.tiled.memory_limit)
             }
-            // A dense engine has already allocated the whole grid.
+            // An engine that stores every cell of the grid has already allocated all that it needs.
             Some(_) => return Ok(()),
             None => (summary.population.saturating_mul(size_of::<Point>() as u128), None),
         };
@@ -124,7 +127,8 @@ impl Universe {
         Ok(())
     }
 
-    /// Replaces all the cells with a soup. A soup that has no patch of its own needs a finite grid.
+    /// Replaces all the cells with a soup. If the soup has no rectangle of its own, it fills the grid, which must be
+    /// finite.
     #[doc(hidden)]
     pub async fn fill(&mut self, soup: Soup) -> Result<()> {
         let extent = self.topology().extent();

@@ -20,15 +20,15 @@ use super::{
     tuning::{Kernels, Rehearsal},
 };
 
-/// The best adapter, once this process has looked for one. It is `None` if there is none.
+/// The best GPU adapter, set once this process has listed the adapters. It holds `None` if the machine has none.
 static BEST_ADAPTER: OnceLock<Option<wgpu::AdapterInfo>> = OnceLock::new();
 
-/// When `auto` takes the GPU.
+/// The policy by which the `auto` engine uses the GPU.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum GpuUse {
     #[default]
     IfFaster,
-    /// Whenever it can hold the universe, even on a software adapter.
+    /// `auto` uses the GPU whenever that can hold the universe, even if it is only a software adapter.
     Always,
     Never,
 }
@@ -41,7 +41,8 @@ pub struct Settings {
     pub adapter: Option<String>,
     /// An open device to run on, such as the window's.
     pub device: Option<Arc<Gpu>>,
-    /// Whether another engine may stand in when the named one cannot run. The viewer sets this, to open any file.
+    /// Whether another engine may be used when the named one cannot run the universe. The viewer sets this, so that it
+    /// can open any file.
     pub engine_is_preference: bool,
     /// The MPI job to split the universe over.
     pub cluster: Option<Arc<dyn super::Cluster>>,
@@ -50,7 +51,7 @@ pub struct Settings {
     pub rule_path: Vec<PathBuf>,
     /// Whether LifeHistory and LifeSuper files keep all their states even when none affects the live cells.
     pub keeps_states: bool,
-    /// Called with each note that `auto` adds during a run.
+    /// A callback that shows the user each remark that `auto` makes during a run, such as that it has switched engines.
     pub on_note: Option<fn(&Message)>,
     pub race_terms: race::Terms,
     pub rehearsal: Option<Rehearsal>,
@@ -64,20 +65,22 @@ pub(super) fn host_engine(topology: Topology) -> Engine {
 }
 
 impl Settings {
-    /// Whether `auto` chooses the engine. A mere preference for the GPU leaves it the choice on the plane, where a
-    /// pattern may not fit the card.
+    /// Whether the engine is left to `auto`. That is also so if the named engine is only a preference and might fail:
+    /// it cannot run this topology, or it is the GPU on the plane, where a pattern may outgrow the card.
     pub(super) fn leaves_choice(&self, topology: Topology) -> bool {
         let may_fail = !self.engine.takes(topology) || self.engine == Engine::Gpu && topology.grid().is_none();
         self.engine == Engine::Auto || self.engine_is_preference && may_fail
     }
 
-    /// Whether `auto` may take HashLife. Not with skipping off, since HashLife always skips.
+    /// Whether `auto` may use HashLife. It may not if the skipping of settled regions is off, since HashLife always
+    /// skips.
     pub(super) fn may_use_tree(&self, rule: Rule, topology: Topology) -> bool {
         Engine::HashLife.takes(topology) && require_hashlife_rule(rule).is_ok() && !self.no_skip
     }
 
-    /// When `auto` takes the GPU. Naming the engine asks for it, and so does naming an adapter or lending a device for
-    /// a grid. On the plane those two only say which card to take, since HashLife may be far faster than any.
+    /// The policy by which `auto` uses the GPU. It always does if the user named the `gpu` engine, or, on a finite
+    /// grid, chose an adapter or supplied a device. On the plane an adapter or a device only says which card to use if
+    /// any, since HashLife may be far faster than any card.
     pub(super) fn gpu_use(&self, topology: Topology) -> GpuUse {
         let names_card = self.adapter.is_some() || self.device.as_ref().is_some_and(|device| device.is_lent());
         let is_named = self.engine == Engine::Gpu || names_card && topology.grid().is_some();
@@ -92,7 +95,8 @@ impl Settings {
         self.tiled.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, NonZero::get))
     }
 
-    /// The adapter that the GPU engine would take. The outer `None` means that nobody has looked yet.
+    /// The adapter that the GPU engine would use. The outer `None` means that the adapters have not been listed yet,
+    /// and the inner one that there is none.
     fn known_adapter(&self) -> Option<Option<&wgpu::AdapterInfo>> {
         match &self.device {
             Some(device) => Some(Some(&device.adapter.info)),
@@ -119,7 +123,7 @@ impl Settings {
         self.race_terms.compiles_aside && !is_gl
     }
 
-    /// Fails unless there is a real card, and it takes the rule. This may load the drivers, but opens no device.
+    /// Fails unless there is a hardware GPU that can run the rule. This may load the drivers, but opens no device.
     pub(super) async fn require_card(&self, rule: Rule, topology: Topology) -> Result<()> {
         require_gpu_rule(rule, topology)?;
         let is_card = match self.known_adapter() {
@@ -161,7 +165,7 @@ impl Settings {
         Ok(Universe { notes: notes.into(), ..Universe::empty(backend, rule, topology, self.clone()) })
     }
 
-    /// Starts an engine for a universe that is about to be given this load.
+    /// Starts an engine for an empty universe. `load` says how many cells it is about to be given, which guides `auto`.
     pub(super) async fn start_for(
         &self,
         rule: Rule,
@@ -191,7 +195,8 @@ impl Settings {
         }
     }
 
-    /// Starts on the CPU, unless the GPU is asked for or the universe is large. A long run moves to a card later.
+    /// Starts `auto`'s first engine: on the CPU, unless the GPU is asked for or the universe is large. A long run may
+    /// move to the GPU later.
     async fn start_auto(
         &self,
         rule: Rule,
@@ -246,9 +251,10 @@ impl Settings {
                 Ok(Backend::on_host(engine, HashLife::new(rule, self.tiled.simd, limit)?))
             }
             Engine::Reference => Ok(Backend::on_host(engine, Reference::new(rule, topology)?)),
-            // The sparse engine.
+            // Only `Engine::Sparse` reaches this arm.
             _ => {
-                // With skipping off every tile of the grid is stepped, so the whole grid must fit in memory.
+                // If settled regions are not skipped, every tile of the grid is stepped, so the whole grid must fit in
+                // memory.
                 if let Some(grid) = topology.grid().filter(|_| self.no_skip) {
                     tiled::require_memory(grid, rule)?;
                 }

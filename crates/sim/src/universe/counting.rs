@@ -15,7 +15,7 @@ use super::Universe;
 pub struct Outline {
     pub population: u128,
     pub bounds: Option<Rect>,
-    /// The digest is `None` if there are too many cells to visit.
+    /// The hash of the cells, or `None` if there are too many cells to visit.
     pub digest: Option<Digest>,
 }
 
@@ -24,8 +24,8 @@ impl Universe {
         self.rule().without_marks().is_some()
     }
 
-    /// Runs a query on the live cells, without History marks. On HashLife the marks are removed from the quadtree node
-    /// by node, as there may be far too many to visit one at a time.
+    /// Runs a query on the live cells only, leaving out the even states that rules such as LifeHistory use as marks. On
+    /// HashLife they are removed from the quadtree node by node, as there may be far too many to visit one at a time.
     pub(super) async fn with_live<T>(&self, ask: impl AsyncFnOnce(&dyn AsyncCells) -> Result<T>) -> Result<T> {
         if !self.has_marks() {
             return ask(self).await;
@@ -48,8 +48,8 @@ impl Universe {
         Ok(u64::from(high) << 32 | u64::from(low))
     }
 
-    /// Copies the live cells without their History marks. Returns `None` if the rule has no marks, since an ordinary
-    /// snapshot then holds just the live cells.
+    /// Copies the live cells, without the even states that rules such as LifeHistory use as marks. Returns `None` if
+    /// the rule has no marks, since an ordinary snapshot then holds just the live cells.
     pub(crate) async fn live_cells_apart(&self) -> Result<Option<Tree>> {
         if !self.has_marks() {
             return Ok(None);
@@ -103,7 +103,8 @@ impl Universe {
         }
     }
 
-    /// Whether the engine in use can hash its cells while it steps, so that a count holds a whole [`Outline`].
+    /// Whether the engine in use can compute the cells' digest (hash) while it steps, so that the counts it reports
+    /// during a run can hold a whole [`Outline`].
     #[doc(hidden)]
     pub fn counts_digests(&self) -> bool {
         self.backend.stepper.counts_digests()

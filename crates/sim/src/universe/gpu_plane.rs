@@ -19,7 +19,8 @@ impl Settings {
         let queue = Queue::new(device)?;
         let kernels = Kernels::new(self, &queue, rule, topology, None, notes).await?;
         let fixed = self.gpu.kernel_config;
-        // Only a few sizes are told apart, so a growing pattern seldom needs another kernel.
+        // The best kernel depends on the number of cells, but only through a few size classes, so a growing pattern
+        // seldom needs another one compiled.
         let config_for = move |cells| fixed.unwrap_or_else(|| kernels.best_for(cells));
         let mut plane = GpuPlane::new(Arc::clone(&queue), rule, topology, !self.no_skip, config_for, self.gpu);
         if let Some(bytes) = self.tiled.memory_limit {

@@ -78,11 +78,12 @@ pub struct Universe {
     stepping_time: Duration,
     /// The work done by earlier engines, which were replaced after a fault or by `auto`.
     earlier_stats: Stats,
-    /// The state of `auto`'s comparison of engines, or `None` if the engine is fixed.
+    /// The state of `auto`'s search for the fastest engine, or `None` if the engine is fixed.
     race: Option<Box<race::Race>>,
     /// The state of the search for a faster GPU kernel, or `None` if the kernel is fixed.
     tuner: Option<Box<tuning::Tuner>>,
-    /// The generation that the caller has said it will reach, or 0.
+    /// The generation that the caller has said it will reach, or 0. It tells `auto` and tuning how long the run will
+    /// be.
     expected_end: u64,
 }
 
@@ -179,7 +180,7 @@ impl Universe {
         self.notes.texts()
     }
 
-    /// Returns the [`notes`](Self::notes) as messages, for a program that has its own names for the settings in them.
+    /// Returns the [`notes`](Self::notes) in structured form, so that a program can put its own option names in them.
     pub fn note_messages(&self) -> &[Message] {
         self.notes.messages()
     }

@@ -16,12 +16,12 @@ use crate::block_on;
 /// Shader compilers recurse deeply, so the thread gets as much stack as a main thread usually has.
 const STACK_BYTES: usize = 8 << 20;
 
-/// Tells the thread whether its universe is still wanted.
+/// A flag that tells the thread which is building a universe that the universe is no longer wanted.
 #[derive(Clone, Default)]
 pub struct Cancellation(Arc<AtomicBool>);
 
 impl Cancellation {
-    /// Fails if the universe is no longer wanted. The thread asks before each slow stage of its work.
+    /// Fails if the universe being built is no longer wanted. The building thread calls this before each slow stage.
     pub fn check(&self) -> Result<()> {
         if self.0.load(Ordering::Relaxed) { Err(Error::invalid("the universe is no longer wanted")) } else { Ok(()) }
     }
@@ -33,8 +33,8 @@ struct Worker {
     process: u32,
 }
 
-/// A universe that is being built. Dropping it waits for the stage in progress, since a process that exits while
-/// another thread is inside a GPU driver may crash.
+/// A universe that is being built on another thread. Dropping this cancels the building, but waits for the stage in
+/// progress, since a process that exits while another thread is inside a GPU driver may crash.
 #[derive(Default)]
 pub struct PendingUniverse {
     worker: Option<Worker>,

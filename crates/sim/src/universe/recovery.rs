@@ -13,14 +13,15 @@ const MOST_FAULTS: u32 = 3;
 /// The source from which the cells are restored after a fault.
 pub enum Fallback<'a> {
     Checkpoint(&'a Path),
-    /// Restore the timeline's last snapshot at or before this generation.
+    /// Restore the last snapshot in this history that is at or before this generation.
     Timeline(&'a mut Timeline, u64),
 }
 
 #[derive(Default)]
 pub struct Recovery {
     faults: u32,
-    /// Whether to fail when no GPU adapter is left, instead of falling back to the CPU engine.
+    /// Whether to restart on the engine that was in use. Recovery then fails if no GPU adapter is left, instead of
+    /// falling back to the CPU.
     pub keeps_engine: bool,
 }
 
@@ -72,7 +73,8 @@ impl Recovery {
         let engine = if self.keeps_engine { universe.engine() } else { universe.settings.engine };
         universe.earlier_stats = universe.stats();
         universe.backend = Backend::stand_in();
-        // `auto` and the tuner may hold universes on the failed device too, so `auto` starts afresh and tuning ends.
+        // `auto` and the kernel tuner may hold spare universes on the failed device, so `auto` starts afresh and tuning
+        // ends.
         let was_racing = universe.race.take().is_some();
         universe.tuner = None;
         universe.settings.device = None;

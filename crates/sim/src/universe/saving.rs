@@ -9,8 +9,8 @@ use gigalife_core::{
 
 use super::Universe;
 
-/// A grid of more cells than this is checkpointed as RLE. Only the sparse engine runs such grids, which are mostly
-/// empty.
+/// A grid of more cells than this is checkpointed as RLE and not as a bitmap, since so large a grid is usually mostly
+/// empty. The first limit is for PBM, with a bit for each cell, and the second for PGM, with a byte.
 const LARGEST_PBM: u128 = 1 << 38;
 const LARGEST_PGM: u128 = 1 << 36;
 

@@ -95,7 +95,8 @@ impl Universe {
             return Err(Error::invalid("the generations between two counts must be at least 1"));
         }
         let length = self.generation_after(generations)? / every - self.generation() / every;
-        // Querying free memory takes longer than a short series does, so only long ones are checked.
+        // The memory for the results is checked only for a long series, since the query takes longer than a short one
+        // does.
         if length > 1 << 16 {
             memory::require(u128::from(length) * size_of::<T>() as u128, format!("a series of {length} counts"))?;
         }

@@ -53,7 +53,8 @@ impl Universe {
     pub(super) fn read_on_ranks(&mut self, path: &Path, metadata: &Metadata) -> Result<bool> {
         let (Some(split), Some(rows)) = (self.split(), metadata.raw_rows) else { return Ok(false) };
         let grid = self.topology().extent();
-        // A file of the wrong length is left to the ordinary reader, which explains the error.
+        // Each rank computes where its rows lie in the file, so the length must be exact. Any other file is left to the
+        // ordinary reader, which explains the error.
         let is_whole = fs::metadata(path).is_ok_and(|file| file.len() == rows.offset(grid, grid.bottom));
         if !is_whole || metadata.declared != Some(grid) || metadata.header.states() != self.rule().states() {
             return Ok(false);
@@ -63,7 +64,8 @@ impl Universe {
     }
 }
 
-/// Writes a checkpoint's header, and has each MPI rank fill in its rows before the file is renamed into place.
+/// Saves a checkpoint under MPI. This process writes the header, each rank fills in its own rows, and the file is then
+/// renamed into place.
 pub(super) async fn save_on_ranks(
     split: &dyn Split,
     document: &Document<'_>,

@@ -16,7 +16,7 @@ use crate::block_on;
 struct Run<'a> {
     universe: &'a mut Universe,
     status: Status,
-    /// The generation that the cells will be of once the queued steps have run.
+    /// The generation that the cells will have reached once the queued steps have run.
     queued: u64,
     last_polled: Instant,
 }
@@ -33,8 +33,8 @@ impl<'a> Run<'a> {
         let mut meanwhile = Duration::ZERO;
         let mut waited = Ok(());
         if self.status == Status::Blocked {
-            // The GPU kept stepping since the last poll, so that counts as stepping time, but for no longer than queued
-            // steps can keep the GPU busy.
+            // The GPU went on stepping while the caller worked between polls, so that counts as stepping time too, up
+            // to the longest that the queued steps can have taken.
             meanwhile = (started - self.last_polled).min(FLIGHT_TIME);
             waited = backend.wait().await;
         }
@@ -67,10 +67,11 @@ impl Drop for Run<'_> {
             self.universe.was_stepped |= self.queued > self.universe.generation();
             self.universe.header.generation = self.queued;
             self.universe.backend.has_steps_queued = true;
-            // A native driver may drop queued steps in silence, so their results are checked before any cell is read.
-            // That takes a few tens of milliseconds at most. A page cannot wait, but its browser reports such faults.
+            // A native driver may drop queued steps without an error, so wait for them and check them before any cell
+            // is read. That takes a few tens of milliseconds at most. A web page cannot wait, but its browser reports
+            // such faults.
             if cfg!(not(target_family = "wasm")) {
-                // Only a failed device gives an error here, and every later call will report the same error.
+                // The error can be ignored: only a failed device gives one, and every later call will report it again.
                 let _ = block_on(self.universe.backend.finish_steps());
             }
         }
@@ -81,7 +82,8 @@ impl Universe {
     /// Advances like [`advance_while`](Self::advance_while), and calls `on_count` at each multiple of `count_every`.
     /// The engine does not pause for a count, so if `on_count` fails the universe may be past that generation.
     ///
-    /// A run that asks for digests ends early if `auto` changes the engine, since the new one may not count them.
+    /// A run that asks for digests (hashes of the cells) ends early if `auto` changes the engine, since the new one may
+    /// be unable to compute them while it steps.
     #[doc(hidden)]
     pub async fn advance_counting(
         &mut self,
@@ -100,7 +102,8 @@ impl Universe {
                 break;
             }
             let steps = Steps { from: self.generation(), to, count_every, detail };
-            // Both of these step universes of their own, and a recursive future must be boxed.
+            // `auto` and the kernel tuner each call this function on universes of their own, and a recursive future
+            // must be boxed.
             if self.is_rivals_turn(steps) {
                 Box::pin(self.give_rival_a_turn(steps, generations)).await?.map_or(Ok(()), &mut *on_count)?;
                 yield_now().await;
@@ -121,8 +124,8 @@ impl Universe {
         Ok(self.generation() == to)
     }
 
-    /// Runs the engine until it is idle, or until another engine or kernel is to be timed. Returns false if `keep_going`
-    /// stopped the run.
+    /// Steps the current engine until it has finished, or until it must pause so that another engine or kernel can be
+    /// timed. Returns false if `keep_going` stopped the run.
     async fn lead(
         &mut self,
         steps: Steps,
@@ -136,7 +139,8 @@ impl Universe {
         while run.status != Status::Idle {
             let Progress { queued, counts, .. } = run.poll().await?;
             let is_unfinished = run.status != Status::Idle && queued < steps.to;
-            // `keep_going` is given the last queued generation, because that is where a cancelled run would stop.
+            // `keep_going` is given the last generation queued on the engine, because that is where a cancelled run
+            // would stop.
             is_cancelled = is_cancelled || is_unfinished && !keep_going(queued);
             let must_pause =
                 || run.universe.is_rivals_turn(Steps { from: queued, ..steps }) || run.universe.is_tuners_turn();
@@ -145,7 +149,8 @@ impl Universe {
             }
             let stepping_time = run.universe.stepping_time;
             counts.into_iter().try_for_each(|count| on_count(Count { stepping_time, ..count }))?;
-            // An engine on the CPU never waits, so without this a run or a loop of runs would starve other tasks.
+            // A CPU engine never has to wait for anything, so without this yield a long run would starve the executor's
+            // other tasks.
             yield_now().await;
         }
         Ok(!is_cancelled)

@@ -9,10 +9,10 @@ use web_time::Instant;
 
 use super::{Builder, Universe};
 
-/// A timed batch is at least this long, so that the round trip to the device is a small part of it.
+/// A timed run of steps lasts at least this long, so that the round trip to the device is a small part of it.
 const SHORTEST_BATCH: Duration = Duration::from_millis(20);
 
-/// The fastest of this many batches counts, since the GPU's clock is still rising during the first.
+/// A kernel is timed this many times and the fastest counts, since the GPU's clock speed is still rising at first.
 const BATCHES: u32 = 3;
 
 /// A kernel configuration under test. Each result also names the configuration that really ran, which differs if the
@@ -50,8 +50,8 @@ impl Trial<'_> {
         Ok((best, universe.kernel_config().unwrap_or(self.config)))
     }
 
-    /// Checks the kernel against the reference for several passes, on a grid of several tiles each way. The soup starts
-    /// in a corner of one tile, so that it has to wake the other tiles.
+    /// Checks the kernel against the reference engine over several dispatches, on a grid of several tiles each way. The
+    /// soup starts in a corner of one tile, so that the tiles which are skipped at first have to be woken.
     pub async fn check(&self, skips: bool) -> Result<(bool, KernelConfig)> {
         let topology =
             Topology::torus(2 * u64::from(self.config.tile_width()), u64::from(self.config.tile_height()) + 37)?;

@@ -20,7 +20,7 @@ pub enum GridKind {
 pub struct GridOptions {
     pub size: Option<(u64, u64)>,
     pub kind: Option<GridKind>,
-    /// The grid named in the rule's suffix, such as `:T30,20`.
+    /// The grid named in the suffix of the user's rule, such as `:T30,20`.
     pub suffix: Option<Topology>,
     /// The prefix of an option's name in error messages: `--` on the command line, and otherwise empty.
     pub dashes: &'static str,

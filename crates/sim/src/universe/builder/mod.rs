@@ -68,13 +68,15 @@ pub struct Builder {
     rule: Option<Rule>,
     /// A rule given by name. It is looked up at build time, when all the rule folders are known.
     rule_name: Option<String>,
-    /// Whether a History or Super rule may be replaced by its faster two-state rule, as one named by a file may be.
+    /// Whether a rule such as LifeHistory or LifeSuper may be replaced by the faster two-state rule that it is based
+    /// on, as is done when a file names it.
     may_drop_marks: bool,
     inverts: bool,
     topology: Option<Topology>,
     grid: GridOptions,
     pub(crate) settings: Settings,
-    /// Whether building may block on the GPU. File parsers are not async, so only then can they write straight to it.
+    /// Whether building may block on the GPU. File parsers are not async, so they can stream cells straight to the GPU
+    /// only if it may.
     may_block: bool,
     error: Option<Error>,
 }
@@ -122,7 +124,8 @@ impl Builder {
     }
 
     /// Sets whether a LifeHistory or LifeSuper [`file`](Self::file) runs with all its states. By default it does only
-    /// if some state affects the live cells (a wall or a seal). Otherwise it runs under the faster two-state rule.
+    /// if it has a wall (state 6), which affects the live cells, or a gigalife checksum line. Otherwise it runs under
+    /// the faster two-state rule.
     pub fn keep_states(mut self, keep: bool) -> Self {
         self.settings.keeps_states = keep;
         self
@@ -199,13 +202,14 @@ impl Builder {
         self
     }
 
-    /// Sets the rule, but lets a History or Super rule be reduced to two states, as when a file names it.
+    /// Sets the rule, but lets one such as LifeHistory or LifeSuper be reduced to two states, as when a file names it.
     #[doc(hidden)]
     pub fn rule_by_name(self, rule: Rule) -> Self {
         Self { may_drop_marks: true, ..self.rule(rule) }
     }
 
-    /// Lets a file's reader wait for the GPU, so that a large file goes straight to it. This suits a thread of its own.
+    /// Lets a file's parser block on the GPU, so that a large file is streamed straight there. Use this only on a
+    /// thread that may block.
     #[doc(hidden)]
     pub fn blocking_reads(self) -> Self {
         Self { may_block: true, ..self }
@@ -255,14 +259,16 @@ impl Builder {
             inverts: self.inverts,
         };
         self.rule = match self.source {
-            // The file's reader has been given the rule, and records it in the header.
+            // A file's parser gets the user's rule in `options`, and puts it in the header that it returns, so none is
+            // set here.
             _ if self.source.is_unread() => None,
             _ if keeps_marks => self.rule,
             _ => self.rule.map(|rule| rule.without_marks().unwrap_or(rule)),
         };
         let pieces = self.read_pieces(&options)?;
         let is_rule_set = options.rule.is_some();
-        // If a placed pattern needs the History states (it has a wall), the universe keeps them too.
+        // A placed pattern with a wall (LifeHistory's state 6) cannot be reduced to two states, so the universe then
+        // takes the full rule too.
         let of_pieces = self.rule_of_pieces(&pieces).filter(|&rule| options.rule.is_none_or(|set| set == rule));
         self.rule = of_pieces.or(self.rule);
         let mut universe = self.load_source(options).await?;
@@ -307,7 +313,8 @@ impl Builder {
         on_plane.is_some() && on_plane == on_torus
     }
 
-    /// Starts an empty universe. `load` describes the cells that are to come, if they are known.
+    /// Starts an empty universe. `load` says how many cells are to come, if that is known, so that `auto` can pick an
+    /// engine.
     async fn start(&self, header: &Header, load: Option<Load>) -> Result<Universe> {
         let (rule, topology) = (self.rule.or(header.rule).unwrap_or_default(), self.topology_for(header)?);
         if rule.range() > 1 && topology.edges() == Edges::Twisted {
@@ -332,7 +339,7 @@ impl Builder {
         self.start_with(&pattern.header, cells, pattern.cells.bounds(), notes).await
     }
 
-    /// Starts an engine, and copies `cells`, which lie within `bounds`, to the position that the header gives.
+    /// Starts an engine and copies `cells` into it, at the position that the header gives. `bounds` encloses the cells.
     async fn start_with(
         &self,
         header: &Header,
@@ -344,7 +351,8 @@ impl Builder {
         let offset = header.placement.fitting_offset(bounds, topology.limits(), &mut notes)?;
         let is_grid = topology.grid().is_some();
         let load = match cells.fetch_tree().await? {
-            // No card is started for a quadtree that will go to HashLife.
+            // A large, repetitive quadtree will be moved to HashLife, so `UNSUITED` stops `auto` from opening a GPU for
+            // it.
             Some(tree) if Engine::HashLife.takes(topology) && race::suits_hashlife(&tree) => Load::UNSUITED,
             Some(tree) => Load::of_tree(tree.root_summary(), is_grid),
             None => Load::of(&cells.fetch_occupied(Rect::PLANE).await?, is_grid),

@@ -64,7 +64,8 @@ impl Builder {
         self
     }
 
-    /// Reads the patterns to place. The invert option applies to them only if the initial cells are not from a file.
+    /// Reads the patterns that were given to `place`. `invert` applies to them only if the initial cells are not from a
+    /// file.
     pub(super) fn read_pieces(&mut self, options: &ReadOptions) -> Result<Vec<Placed>> {
         let starts_from_file = self.source.is_unread();
         if !starts_from_file && !self.pieces.iter().any(|(piece, _)| piece.is_unread()) {
@@ -79,7 +80,8 @@ impl Builder {
         std::mem::take(&mut self.pieces).into_iter().map(read).collect()
     }
 
-    /// The rule that the placed patterns name, if the initial cells name none. History and Super rules take precedence.
+    /// The rule that the placed patterns name, if the initial cells name none. A rule such as LifeHistory takes
+    /// precedence over a plain one.
     pub(super) fn rule_of_pieces(&self, pieces: &[Placed]) -> Option<Rule> {
         match &self.source {
             source if source.is_unread() => None,
@@ -96,8 +98,8 @@ impl Placed {
     pub(super) async fn add_to(self, universe: &mut Universe, overrules: bool) -> Result<()> {
         let name = self.name.clone();
         let limit = memory::budget(universe.settings.tiled.memory_limit);
-        // Each stage of placing gets only part of the memory limit, so the error is restated with the whole limit.
-        // The GPU's grid has limits of its own, which its error names.
+        // Each stage of placing gets only part of the memory limit, so an out-of-memory error is reworded to give the
+        // whole limit. The GPU engine's error is kept, since it names a limit of the GPU's own.
         let restates = universe.gpu_plane().is_none();
         let with_whole_limit =
             |error: Error| if error.is_outgrown && restates { memory::outgrown(limit) } else { error };
@@ -155,7 +157,7 @@ impl Placed {
     }
 }
 
-/// Advances a pattern alone. It is centred on the plane first, where it has the most room to grow.
+/// Advances a pattern on an otherwise empty plane. It is centred first, so that it has the most room to grow.
 fn advanced(tree: Tree, header: Header, generations: u64, options: tiled::Options, limit: u64) -> Result<Tree> {
     let Some(size) = tree.root_summary().bounds() else { return Ok(tree) };
     let centred = tree.moved_to(Rect::centred(size.width() as i64, size.height() as i64).corner(), limit)?;

@@ -59,12 +59,12 @@ fn describe(patch: Rect) -> String {
 /// Refuses up front a soup that cannot fit, since a sparse engine would fill its memory before failing.
 fn require_room(universe: &Universe, patch: Rect) -> Result<()> {
     let bytes = match universe.topology().grid() {
-        // The sparse engine stores rows in units of 512 cells.
+        // The sparse engine stores rows in units of 512 cells, so the width is rounded up.
         _ if universe.engine().abilities().is_sparse => {
             u128::from(patch.width().next_multiple_of(512) / 8) * u128::from(patch.height())
         }
         None if universe.gpu_plane().is_none() => REFERENCE_CELL_BYTES * patch.area(),
-        // The other engines allocate all that they need before they fill any of it.
+        // The remaining engines allocate all their memory before they fill any cell, so they fail early by themselves.
         _ => return Ok(()),
     };
     let limit = memory::budget(universe.settings.tiled.memory_limit).into();

@@ -25,7 +25,8 @@ const MOST_REPEATS: usize = 2_000_000;
 struct Receiver {
     universe: Universe,
     offset: Point,
-    /// The 64-cell words read since the last new live cell. `None` if the file declares its size and so cannot repeat.
+    /// The number of 64-cell words read since the last new live cell, which is limited so that an endless input ends.
+    /// It is `None` if the file declares its size, and so cannot be endless.
     repeats: Option<usize>,
 }
 
@@ -69,7 +70,8 @@ impl Builder {
         };
         let offset = self.known_offset(&header, declared).filter(|_| metadata.is_rule_certain());
         let states = metadata.most_states();
-        // On the plane, only a bitmap's size says how many cells are to come. Other files may be nearly empty.
+        // `load` estimates the cells to come, for the choice of engine. On the plane, only a bitmap's declared size is
+        // a guide to that, since a file in another format may be nearly empty.
         let is_grid = self.topology_for(&header).is_ok_and(|topology| topology.grid().is_some());
         let load = Load::of(declared.as_slice(), is_grid);
         let load = if is_grid || metadata.bitmap_size.is_some() { load } else { Load { cells: 0, ..load } };
@@ -81,7 +83,8 @@ impl Builder {
             }?;
             Ok(Receiver { universe, offset: offset.unwrap_or_default(), repeats: declared.is_none().then_some(0) })
         };
-        // A file of undeclared size is usually small, so its engine is started only once the reader begins to stream.
+        // A file that declares no size is usually small enough to be read whole. So an engine is started for it only
+        // once the parser begins to hand over cells.
         let mut receiver = if declared.and(offset).is_some() { Some(start().await?) } else { None };
         if let Some(path) = path.filter(|_| offset == Some(Point::default()))
             && let Some(mut started) = receiver.take()
@@ -119,7 +122,8 @@ impl Builder {
         header
     }
 
-    /// The offset of the file's cells, if it is known early enough to stream them straight into the final engine.
+    /// How far the file's cells must be moved to lie on the grid, if that is known early enough to stream them straight
+    /// into the final engine.
     fn known_offset(&self, header: &Header, declared: Option<Rect>) -> Option<Point> {
         let Some(grid) = self.topology_for(header).ok()?.limits() else {
             // On the plane, only stream into an engine with a memory limit. The reference engine has none, so a huge
@@ -132,8 +136,8 @@ impl Builder {
         (self.may_block && grid.covers(declared?.moved(offset.x, offset.y))).then_some(offset)
     }
 
-    /// Starts a sparse plane on which to collect a file's cells. It is never stepped, so its rule only needs enough
-    /// states.
+    /// Starts a sparse plane on which to collect a file's cells until their final place is known. It is never stepped,
+    /// so any rule with enough states will do.
     async fn start_waiting_plane(&self, states: u16) -> Result<Universe> {
         let settings = Settings { engine: Engine::Sparse, cluster: None, ..self.settings.clone() };
         let rule = if states > 2 { format!("//{states}").parse()? } else { Rule::life() };
@@ -150,7 +154,7 @@ impl Builder {
         let Receiver { mut universe, offset, .. } = receiver;
         let unmoved = Moved { cells: &universe, offset: Point::new(-offset.x, -offset.y) };
         let is_reduced_to_parity = metadata.finalise(&unmoved).await.map_err(|error| error.about(name))?;
-        // A directive in the middle of the file may have changed the rule or the grid.
+        // A line in the middle of the file may have changed the rule or the grid, so the header is worked out again.
         let header = self.header_of(&metadata);
         let (rule, topology) = (header.rule.unwrap_or_default(), self.topology_for(&header)?);
         if !is_in_place || is_reduced_to_parity || (rule, topology) != (universe.rule(), universe.topology()) {

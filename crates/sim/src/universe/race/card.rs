@@ -1,7 +1,9 @@
-//! Moves a universe to a graphics card and back. The facts are reviewed now and then, and `forecast` gives the advice.
+//! The part of `auto` that moves a universe to a graphics card and back. Now and then it gathers facts about the run (a
+//! review), and acts on the advice of the `forecast` module.
 //!
-//! A card gets no trial, because it reaches its speed only with many steps queued. If it then proves slower than the
-//! CPU was, the CPU wins a trial against it, and the card's measured speed keeps the universe from returning.
+//! A card is not timed before the move, because it reaches its speed only with many steps queued. If it then proves
+//! slower, the CPU is timed against it and takes the universe back. The card's measured speed then prevents a second
+//! move.
 
 use std::time::Duration;
 
@@ -21,44 +23,47 @@ use crate::universe::{
     tuning::{LARGEST_TUNED_AREA, middle_of},
 };
 
-/// The stepping time between two reviews is a quarter of that so far, within these bounds.
+/// `auto` reconsiders the GPU after a further quarter of the stepping time so far, but within these bounds.
 const REVIEW_SPACING: [Duration; 2] = [Duration::from_millis(20), Duration::from_secs(1)];
 
-/// Reviews are also at least this many times as far apart as one takes, since they list the occupied tiles.
+/// Reconsidering the GPU lists the occupied tiles, which can be slow. So the stepping between two such reviews lasts at
+/// least this many times as long as a review does.
 const REVIEW_THRIFT: u32 = 50;
 
-/// A card that had no room is tried again after this much stepping, and after twice as much each further time.
+/// If the GPU had too little memory, `auto` tries it again after this much stepping. Each further wait is twice as
+/// long.
 const FIRST_RETRY: Duration = Duration::from_secs(2);
 
-/// Drivers and their compilers need memory of their own, and may abort the process if they cannot get it.
+/// `auto` opens a GPU only if the host has this much free memory. Drivers and their shader compilers may abort the
+/// process if they run out.
 const DRIVER_BYTES: u64 = 1 << 30;
 
 /// The cells in a tile of the `cpu` engine.
 const HOST_TILE: f64 = 464.0 * 256.0;
 
-/// What `auto` knows about the card. It lasts through changes of engine.
+/// What `auto` knows about the graphics card. This is kept when the engine changes.
 #[derive(Default)]
 pub struct CardState {
-    /// Whether the card is out of the question: there is none, or it has failed or cannot run this rule.
+    /// Whether `auto` has given up on the GPU: there is none, or it has failed or cannot run this rule.
     pub is_ruled_out: bool,
-    /// The wait after the last time that the card had no room, or zero if it always had.
+    /// How long `auto` decided to wait when the GPU last had too little memory, or zero if that has never happened.
     retry_wait: Duration,
-    /// Why the card could not be taken, until the user is told.
+    /// Why the GPU could not be used. This is held here until the user has been told.
     pub refusal: Option<Error>,
-    /// Whether the viewer is comparing the GPU with the reference.
+    /// Whether the viewer is checking the GPU engine against the reference engine, which keeps the universe on the GPU.
     is_compared: bool,
     pending: Option<PendingUniverse>,
     pub measured_on_card: Option<f64>,
     pub measured_on_host: Option<f64>,
 }
 
-/// When the next review is due, and when the CPU and the card may next be tried, in the stepping time of the engine in
-/// use.
+/// When `auto` next reconsiders the choice between CPU and GPU, and when it may next try each of them. All are measured
+/// in the time for which the current engine has stepped.
 pub struct Reviews {
     next: Duration,
     next_host_trial: Duration,
     next_card_start: Duration,
-    /// The generations and the tiles that the engine in use had stepped at the last review.
+    /// The generations and the tiles that the current engine had stepped when `auto` last reconsidered the GPU.
     pub last_work: (u64, u64),
 }
 
@@ -74,7 +79,8 @@ impl Reviews {
 }
 
 impl Race {
-    /// Records that the card could not take the universe. Only a lack of room may pass, and it is reported once.
+    /// Records that the GPU could not take the universe. After a lack of memory it is tried again later, and the user
+    /// is told only the first time. Any other error rules it out for good.
     pub(super) fn note_refusal(&mut self, error: Error) {
         let is_full = error.kind() == ErrorKind::Limit;
         if !is_full || self.card.retry_wait.is_zero() {
@@ -90,7 +96,7 @@ impl Race {
 }
 
 impl Universe {
-    /// Tells the user why the run goes on without the card, unless the machine simply has none.
+    /// Tells the user why the run goes on without the GPU, unless the machine simply has none.
     pub(super) fn tell_of_refusal(&mut self, error: &Error) {
         if error.kind() != ErrorKind::NoAdapter || self.settings.adapter.is_some() {
             self.tell(error.message().clone() + format!(", so the {} engine is used", self.engine()));
@@ -125,7 +131,8 @@ impl Universe {
         is_open && led.generations > race.reviews.last_work.0 && (has_news || led.time >= race.reviews.next)
     }
 
-    /// Gathers the facts, and acts on the advice. `stretch` is how many generations the caller requests at a time.
+    /// Reconsiders whether the CPU or the GPU should run the universe, and starts any move or timing that this calls
+    /// for. `stretch` is how many generations the caller requests at a time.
     pub(super) async fn review(&self, race: &mut Race, steps: Steps, stretch: u64) -> Result<()> {
         let started = Instant::now();
         let load = self.load().await?;
@@ -167,7 +174,8 @@ impl Universe {
         Ok(())
     }
 
-    /// Replaces any trial in progress with one of the CPU. If that cannot begin, the engine in use simply goes on.
+    /// Starts to copy the cells to a CPU engine, which is to be timed or to take over, and abandons any other engine
+    /// that is being timed. If the copy cannot begin, the current engine simply goes on.
     async fn try_host(&self, race: &mut Race, standing: Standing) {
         race.end_trial();
         if let Ok(rival) = self.empty_on_host() {
@@ -195,7 +203,7 @@ impl Universe {
             threads: self.settings.threads(),
             rule: RuleCost::of(self.rule()),
             load,
-            // HashLife does not say which regions have settled, so all of its cells count as awake.
+            // HashLife does not report how many cells it really steps, so all of its cells count as active.
             awake: if self.is_on_tree() {
                 load.cells as f64
             } else {
@@ -211,7 +219,8 @@ impl Universe {
         }
     }
 
-    /// Starts to build an empty universe on a real card, with every kernel compiled that these steps need.
+    /// Starts to build an empty universe on a hardware GPU, in the background, with every kernel that `steps` needs
+    /// compiled.
     async fn prepare_card(&self, load: Load, steps: Steps) -> Result<Option<PendingUniverse>> {
         if memory::available().is_some_and(|bytes| bytes < DRIVER_BYTES) {
             return Ok(None);
@@ -225,8 +234,9 @@ impl Universe {
             cancellation.check()?;
             let mut universe = settings.empty_universe(rule, topology, load).await?;
             if let Some(bounds) = bounds {
-                // On the plane, the engine chooses its grid by where the cells are, and its kernel by how many there
-                // are. So it is given a stand-in for the pattern.
+                // On the plane, the GPU engine sizes its grid by the pattern's bounds, and picks its kernel by the
+                // number of cells. So it is given a dummy pattern of the same bounds and size, to compile the right
+                // kernel.
                 let patch = middle_of(bounds, load.cells.min(LARGEST_TUNED_AREA));
                 universe.fill(Soup { patch: Some(patch), ..Soup::new(0.5, 1)? }).await?;
                 universe.set_alive(bounds.corner(), true).await?;
@@ -244,7 +254,7 @@ impl Universe {
         self.empty_on(host_engine(self.topology()))
     }
 
-    /// Copies the cells to `rival`, and switches to its engine. On an error nothing changes.
+    /// Copies the cells to the universe `rival`, and switches to that one's engine. On an error nothing changes.
     async fn move_at_once(&mut self, mut rival: Box<Self>) -> Result<()> {
         self.backend.finish_steps().await?;
         Box::pin(rival.replace(Rect::PLANE, self)).await?;
@@ -253,7 +263,7 @@ impl Universe {
         Ok(())
     }
 
-    /// Moves the universe to the GPU, even a software one. On an error it stays where it is.
+    /// Moves the universe to the GPU engine, even on a software adapter. On an error it stays where it is.
     async fn move_to_gpu(&mut self) -> Result<()> {
         let (settings, load) = (self.settings.for_engine(Engine::Gpu), self.load().await?);
         if self.is_on_tree() || load.is_mostly_empty() {
@@ -263,8 +273,8 @@ impl Universe {
         self.move_at_once(Box::new(rival)).await
     }
 
-    /// Moves a universe of `auto`'s to the GPU, to be compared with the reference. If that fails, adds a note that says
-    /// which engine is checked instead.
+    /// If `auto` chooses the engine, moves the universe to the GPU, so that the GPU is what gets checked against the
+    /// reference engine. If that fails, adds a note that says which engine is checked instead.
     pub(crate) async fn move_to_gpu_for_check(&mut self) {
         let may_move = self.race.is_some() && self.settings.gpu_use != GpuUse::Never && !self.is_on_gpu();
         if may_move && let Err(error) = self.move_to_gpu().await {
@@ -272,7 +282,8 @@ impl Universe {
         }
     }
 
-    /// Sets whether the viewer is comparing the engine with the reference. Meanwhile `auto` keeps to the GPU.
+    /// Sets whether the viewer is checking the engine against the reference engine. While it is, `auto` stays on the
+    /// GPU.
     #[doc(hidden)]
     pub async fn set_compared(&mut self, is_compared: bool) {
         let Some(race) = self.race.as_mut().filter(|race| race.card.is_compared != is_compared) else { return };
@@ -283,11 +294,13 @@ impl Universe {
         }
     }
 
-    /// Lets `auto` choose the engine for a search for a repeat of up to `cap` generations, which cannot change engines.
+    /// Lets `auto` choose the engine before a search for a cycle, which runs for up to `cap` generations and cannot
+    /// change engines on the way.
     pub(crate) async fn choose_engine_for_search(&mut self, cap: u64) -> Result<()> {
         let Some(race) = &self.race else { return Ok(()) };
         match (self.is_on_gpu(), self.topology().grid()) {
-            // Escaping gliders would fill the card, and end the search early.
+            // On the plane, escaping gliders would outgrow the GPU's memory and end the search early, so it runs on the
+            // CPU.
             (true, None) if !self.is_gpu_asked_for(race) => {
                 let _ = self.move_at_once(self.empty_on_host()?).await;
             }
@@ -305,8 +318,8 @@ impl Universe {
         Ok(())
     }
 
-    /// If `error` says that the card has run out of room and `auto` is free to leave it, moves the cells to the CPU.
-    /// Otherwise, or if they do not fit there either, returns the error.
+    /// If `error` says that the GPU has run out of memory, and the engine was left to `auto`, moves the cells to the
+    /// CPU. Otherwise, or if they do not fit there either, returns the error.
     pub(in crate::universe) async fn leave_full_card(&mut self, error: Error) -> Result<()> {
         let is_full = error.is_outgrown && self.is_on_gpu();
         let Some(race) = self.race.as_mut().filter(|_| is_full) else { return Err(error) };

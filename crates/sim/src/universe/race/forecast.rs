@@ -1,63 +1,65 @@
 //! Decides between a graphics card and the CPU. These are pure functions of facts that the caller gathers.
 //!
-//! A card is far faster on a busy universe, but takes most of a second to start, and has a fixed cost for each pass.
-//! The speeds assumed here only decide what is worth trying. Once a card has run, its measured speed replaces the
-//! guess. Times are in seconds.
+//! A card is far faster on a busy universe, but takes most of a second to start, and has a fixed cost for each batch of
+//! generations. The speeds assumed here only decide what is worth trying. Once a card has run, its measured speed
+//! replaces the guess. Times are in seconds.
 
 use std::time::Duration;
 
 use gigalife_core::{Rect, Rule, Topology, cells::tree::SquareSummary, rule::general::Compiled};
 use gigalife_cpu::Engine;
 
-/// The time to compile the kernels, and the further time to load the drivers and open a card. These and the card's
-/// other figures are guesses for a middling discrete card, since none has been measured.
+/// The seconds needed to compile the kernels, and the further seconds to load the drivers and open a card. These and
+/// the card's other figures are guesses for a middling discrete card, since none has been measured.
 const COMPILING: f64 = 0.3;
 const OPENING: f64 = 0.4;
 
 /// The cell updates a second that a card makes under Life.
 const CARD_RATE: f64 = 3e12;
 
-/// The least time that a card takes for a pass, and for stopping so that the host can look at the cells.
+/// The least time in seconds that a card takes for one batch of generations, however few the cells, and the time lost
+/// whenever it stops so that the host can look at the cells.
 const CARD_PASS: f64 = 15e-6;
 const CARD_STOP: f64 = 200e-6;
 
-/// The generations in a card's usual pass.
+/// The generations that a card usually steps in one dispatch.
 const CARD_DEPTH: u64 = 12;
 
-/// The cell updates a second that one thread makes under Life with AVX2. Memory holds back more than `MOST_THREADS`.
+/// The cell updates a second that one CPU thread makes under Life with AVX2. Threads beyond `MOST_THREADS` add no
+/// speed, since memory bandwidth is then the limit.
 const THREAD_RATE: f64 = 1e11;
 const MOST_THREADS: usize = 16;
 
-/// The cells of one bit plane that are copied between a card and the host in a second.
+/// The cells that are copied between a card and the host in a second, if each takes one bit.
 const COPY_RATE: f64 = 2e9;
 
-/// A rule table or a long range costs about this many times as much for each cell as Life does.
+/// A rule table or a long-range rule costs about this many times as much for each cell as Life does.
 const TABLE_WEIGHT: f64 = 32.0;
 
-/// A move is considered only if the other engine seems this many times as fast.
+/// A move between the CPU and the GPU is considered only if it is expected to make stepping this many times as fast.
 const MARGIN: f64 = 1.5;
 
-/// The time that a trial of the CPU takes, besides the copying.
+/// The seconds that it takes to time the CPU on a copy of the cells, not counting the copying.
 const TRIAL: f64 = 0.06;
 
-/// Where HashLife may win, no card is opened until the run has gone on for this long. HashLife has had its first trials
-/// by then, and may have finished the run.
+/// If HashLife can run the pattern, no GPU is opened until the run has lasted this many seconds. HashLife has been
+/// tried by then, and may have finished the run.
 const TREE_FIRST: f64 = 0.15;
 
-/// A universe of this many cells starts on a card with no trial, since loading it on the CPU and then copying it would
-/// take about as long as the card's start. Once the drivers are loaded and have listed a card, it starts
-/// sooner, and so takes smaller ones.
+/// A universe of this many cells starts straight on the GPU, since loading it on the CPU and then copying it would take
+/// about as long as starting the GPU. If the drivers are already loaded and have listed a card, the GPU starts sooner,
+/// and the lower threshold applies.
 const LARGE: u128 = 1 << 28;
 const LARGE_IF_LISTED: u128 = 1 << 24;
 
-/// A card stores the whole rectangle around a pattern on the plane. It is the wrong place once that rectangle has this
-/// many cells, and no more than one part in `EMPTINESS` of it is occupied.
+/// On the plane, the GPU engine stores the whole rectangle around a pattern. `auto` avoids the GPU once that rectangle
+/// has this many cells, and no more than one part in `EMPTINESS` of it is occupied.
 const WIDE: u128 = 1 << 30;
 const EMPTINESS: u128 = 32;
 
-/// A wait for a repeat is reckoned to take `SETTLING` generations, in which a small soup settles, or `SETTLING_PER_SIDE`
-/// for each cell of a grid's side if that is more. A glider needs 4 for each cell to cross the grid, and the last
-/// gliders of a soup go round many times before they hit something.
+/// A search for a cycle is assumed to take `SETTLING` generations, in which a small soup settles, or
+/// `SETTLING_PER_SIDE` times the grid's side if that is more. A glider takes 4 times the side to cross a torus, and the
+/// last gliders of a soup go round many times before they hit something.
 const SETTLING: u64 = 10_000;
 const SETTLING_PER_SIDE: u64 = 32;
 
@@ -72,27 +74,28 @@ pub enum Hardware {
     Card,
 }
 
-/// How much of a universe holds cells.
+/// How much of a universe is occupied, which decides whether a GPU suits it.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Load {
     /// The number of cells, live or dead, in the occupied tiles.
     pub cells: u128,
-    /// The area of the rectangle around those tiles. It is 0 on a grid, which a card stores whole in any case.
+    /// The area of the rectangle around the occupied tiles. It is 0 on a finite grid, which a GPU stores whole in any
+    /// case.
     pub span: u128,
 }
 
 impl Load {
-    /// A load that is kept off the card.
+    /// A value that looks so sparse that `auto` never chooses the GPU for it.
     pub const UNSUITED: Self = Self { cells: 0, span: u128::MAX };
 
-    /// The load of cells that lie in these rectangles. A copy stores whole tiles of 64×64 cells.
+    /// Measures a pattern whose cells lie in these rectangles. Each counts as at least one tile of 64×64 cells.
     pub fn of(parts: &[Rect], is_grid: bool) -> Self {
         let bounds = parts.iter().copied().reduce(|a, b| a.union(b)).filter(|_| !is_grid);
         let cells = parts.iter().map(|part| part.area().max(4096)).fold(0, u128::saturating_add);
         Self { cells, span: bounds.map_or(0, |bounds| bounds.area()) }
     }
 
-    /// The load to assume when the cells are not known: a grid is likely to be filled, and the plane is not.
+    /// The occupancy to assume when the cells are not known: a grid is likely to be filled, and the plane is not.
     pub fn unknown(topology: Topology) -> Self {
         Self::of(topology.grid().as_slice(), true)
     }
@@ -106,11 +109,12 @@ impl Load {
     }
 }
 
-/// What a rule costs.
+/// The properties of a rule that decide how long it takes to step and to copy its cells.
 #[derive(Clone, Copy, Debug)]
 pub struct RuleCost {
     planes: f64,
-    /// Under such a rule, a card makes one slow generation in each pass.
+    /// Whether the rule is a rule table or has a long range. A GPU then steps only one generation in a dispatch,
+    /// slowly.
     is_table_or_long_range: bool,
 }
 
@@ -150,7 +154,7 @@ impl Hardware {
         self != Self::NoCard && load.cells >= least && !load.is_mostly_empty()
     }
 
-    /// Whether a card is worth starting for a search of up to `cap` generations, during which the engine is fixed.
+    /// Whether a GPU is worth starting for a search for a cycle, which runs for up to `cap` generations on one engine.
     pub fn is_worth_settling_on(self, load: Load, rule: RuleCost, threads: usize, cap: u64) -> bool {
         let expected = SETTLING.max(SETTLING_PER_SIDE.saturating_mul(load.cells.isqrt() as u64));
         let on_host = rule.time_on_host(load.cells as f64, threads) * cap.min(expected) as f64;
@@ -158,34 +162,37 @@ impl Hardware {
     }
 }
 
-/// What is known about a run that is under way.
+/// What is known about a run that is under way, from which `auto` chooses between the CPU and the GPU.
 #[derive(Clone, Copy, Debug)]
 pub struct Facts {
     /// The engine in use.
     pub leader: Engine,
     pub hardware: Hardware,
-    /// Whether an empty universe is waiting on the card, with its kernels compiled.
+    /// Whether the GPU is ready to take the cells: its device is open, and its kernels are compiled.
     pub is_card_ready: bool,
     /// Whether the user has asked for the GPU.
     pub keeps_to_gpu: bool,
-    /// Whether a window draws on the card, where its pictures cost far less than on the CPU.
+    /// Whether a window draws on the same GPU that steps the cells. Its pictures then cost far less than with a CPU
+    /// engine.
     pub is_drawn_on_card: bool,
     pub may_use_tree: bool,
     pub threads: usize,
     pub rule: RuleCost,
     pub load: Load,
-    /// The number of cells that have lately been stepped in each generation, and not skipped.
+    /// The number of cells that have lately been stepped in each generation, leaving out the settled regions that are
+    /// skipped.
     pub awake: f64,
     /// The time that the engine in use has lately taken for a generation.
     pub generation_time: f64,
-    /// The time for a generation on the card and on the CPU, as last measured.
+    /// The seconds that a generation took on the GPU and on the CPU, when each was last measured.
     pub measured_on_card: Option<f64>,
     pub measured_on_host: Option<f64>,
     /// The time for which the engine in use has stepped.
     pub spent: f64,
     /// The generations that are known to be still to come.
     pub remaining: u64,
-    /// The generations between two counts of the cells, and between two stops of the run.
+    /// The generations between two population counts, and between two returns to the caller. Each makes a GPU less
+    /// efficient.
     pub between_counts: u64,
     pub between_stops: u64,
 }
@@ -193,10 +200,10 @@ pub struct Facts {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Advice {
     Stay,
-    /// Open the card and compile for it, while the CPU goes on stepping.
+    /// Open the GPU and compile its kernels in the background, while the CPU goes on stepping.
     PrepareCard,
     MoveToCard,
-    /// Time the CPU on a copy of the cells.
+    /// Time the CPU on a copy of the cells, to see whether it is faster than the GPU.
     TryHost,
     LeaveCard,
 }
@@ -232,19 +239,22 @@ impl Facts {
             return Advice::Stay;
         }
         let assumed = self.rule.time_on_host(self.awake, self.threads);
-        // The CPU may have been timed while far more was awake, so the guess can still earn it another trial.
+        // The CPU may have been timed when far more cells were active, so the estimate is used if it is the faster
+        // figure.
         let on_host = self.measured_on_host.map_or(assumed, |measured| measured.min(assumed));
         if self.gain(on_host) > TRIAL && !self.is_drawn_on_card { Advice::TryHost } else { Advice::Stay }
     }
 
-    /// The time that moving to an engine with this time for a generation would save, after copying the cells.
+    /// The seconds that would be saved over the rest of the run by moving to an engine that takes `generation_time` for
+    /// a generation, less the time to copy the cells.
     fn gain(&self, generation_time: f64) -> f64 {
         if MARGIN * generation_time > self.generation_time {
             return 0.0;
         }
-        // HashLife speeds up as it goes, so its pace says little about the rest of the run.
+        // HashLife speeds up as it goes, so its present speed is not extrapolated over the remaining generations.
         let remaining = if self.leader == Engine::HashLife { 0 } else { self.remaining };
-        // A caller that advances in many short runs is expected to go on for as long again as it has.
+        // A caller that advances in many short runs gives no total, so it is assumed to go on for as long again as it
+        // has.
         let to_come = (remaining as f64 * self.generation_time).max(self.spent);
         to_come * (1.0 - generation_time / self.generation_time) - self.rule.copying(self.load).as_secs_f64()
     }
@@ -258,7 +268,7 @@ mod tests {
         Load { cells: side * side, span: 0 }
     }
 
-    /// A fresh soup on a torus, after its first 20 ms on two threads.
+    /// The facts for a fresh soup on a torus, after its first 20 ms on two CPU threads.
     fn soup(side: u128, remaining: u64) -> Facts {
         Facts {
             leader: Engine::Cpu,
@@ -301,7 +311,7 @@ mod tests {
         assert_eq!([1000, 100_000].map(|generations| soup(4096, generations).advice()), [Stay, PrepareCard]);
         assert_eq!(soup(256, 1 << 40).advice(), Stay);
         assert_eq!(Facts { hardware: Hardware::NoCard, ..soup(4096, 1 << 40) }.advice(), Stay);
-        // The grid is large, but nearly all of it is asleep.
+        // The grid is large, but nearly all of it has settled and is skipped, so the CPU is fast enough.
         assert_eq!(Facts { awake: 1e5, generation_time: 1e-6, ..soup(8192, 1 << 40) }.advice(), Stay);
     }
 
@@ -317,7 +327,7 @@ mod tests {
         let ready = |remaining| Facts { hardware: Hardware::Card, is_card_ready: true, ..soup(8192, remaining) };
         assert_eq!([10, 1000].map(|remaining| ready(remaining).advice()), [Stay, MoveToCard]);
         assert_eq!(Facts { measured_on_card: Some(1e-3), ..ready(1 << 30) }.advice(), Stay);
-        // The guess says that this CPU is as fast as a card, but the card has proved faster.
+        // The built-in estimate makes a GPU no faster than this CPU, but a measured GPU speed overrules the estimate.
         let strong_cpu = |measured_on_card| Facts { generation_time: 2e-5, measured_on_card, ..ready(1 << 30) };
         assert_eq!([None, Some(2e-6)].map(|measured| strong_cpu(measured).advice()), [Stay, MoveToCard]);
     }
@@ -355,8 +365,8 @@ mod tests {
         assert_eq!([2048, 4096, 8192].map(with_many_threads), [false, true, true]);
     }
 
-    /// Follows the advice on a pretended clock, with a card that needs 0.6 s to start. Returns the time of the whole
-    /// run, and that of the better engine alone.
+    /// Simulates a run that follows `auto`'s advice, with a GPU that needs 0.6 s to start. Returns the time of the
+    /// whole run, and the time that the better of the two engines would have taken alone.
     fn pretended_run(side: u128, generations: u64, card_rate: f64) -> (f64, f64) {
         const START: f64 = 0.6;
         let mut facts = soup(side, generations);
@@ -380,7 +390,7 @@ mod tests {
                 _ => {}
             }
         }
-        // A run that ends early waits for the thread that is starting the card.
+        // A run that ends before the GPU is ready still has to wait for the thread that is starting it.
         (now.max(ready_at.unwrap_or(0.0)), best)
     }
 

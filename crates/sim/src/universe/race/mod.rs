@@ -1,12 +1,12 @@
 //! The `auto` engine, which moves a universe to whichever engine is fastest. All engines are exact, so the cells never
 //! depend on which one wins.
 //!
-//! The engine in use is the leader. Now and then another engine, the rival, is timed on a copy of the cells, in short
-//! turns between the leader's. Both must halt at the same generations, or stops: where a population is to be counted,
-//! and at the end of the run. The rival takes over if it is clearly faster.
+//! The engine in use is called the leader. Now and then another engine, the rival, is timed on a copy of the cells, in
+//! short turns between the leader's. This is a trial. Both must halt at the same generations, or stops: where a
+//! population is to be counted, and at the end of the run. The rival takes over if it is clearly faster.
 //!
-//! HashLife's speed cannot be foreseen, so `schedule` keeps a share of the time for trials to and from it. A card's
-//! speed can, so `card` moves to one and tries leaving it only when `forecast` expects a gain.
+//! HashLife's speed cannot be predicted, so `schedule` keeps a share of the time for trials of it, or against it. A
+//! GPU's speed can be, so `card` moves to a GPU, or tries leaving it, only when `forecast` expects a gain.
 
 mod card;
 pub(super) mod forecast;
@@ -40,25 +40,28 @@ const COPYING_A_TILE: Duration = Duration::from_micros(2);
 const QUICKLY_FLATTENED: u64 = 1 << 13;
 const FEWEST_REPEATS: u64 = 4;
 
-/// The memory that HashLife or `sparse` may use on trial against the other, on top of four times the size of the cells.
+/// When `auto` times HashLife against `sparse`, the engine that is not in use may take this much memory, on top of four
+/// times the size of the cells.
 const RIVAL_BYTES: u64 = 256 << 20;
 
 pub struct Race {
     schedule: Schedule,
     reviews: Reviews,
     trial: Option<Trial>,
-    /// The HashLife engine between its trials, kept so that its memoised results survive.
+    /// The HashLife engine while it is neither in use nor being timed. It is kept so that its memoised results survive.
     resting: Option<Box<Universe>>,
     may_use_tree: bool,
     card: CardState,
-    /// Whether the engine in use has been polled. A card's first poll may compile a kernel, so it is not timed.
+    /// Whether the current engine has reported progress yet. The GPU's first report may include compiling a kernel, so
+    /// it is left out of the measured speed.
     has_polled: bool,
     has_moved: bool,
-    /// Whether the engine in use has hit the memory limit, which makes the next switch of engines final.
+    /// Whether the next switch of engines is to be the last, because the current engine has hit the memory limit.
     is_last: bool,
 }
 
-/// Gives a universe its race and its tuner back when dropped, so that they go on even if a future is dropped half way.
+/// A guard that takes `auto`'s state and the kernel tuner out of a universe, and puts them back when dropped. They
+/// therefore survive a future that is dropped half way.
 struct Paused<'a> {
     universe: &'a mut Universe,
     race: Option<Box<Race>>,
@@ -82,7 +85,7 @@ pub(super) fn suits_hashlife(tree: &Tree) -> bool {
 }
 
 impl Race {
-    /// Returns the race for a universe that has started on `leader`, or `None` if its engine is fixed.
+    /// Returns `auto`'s state for a universe that has started on the engine `leader`, or `None` if its engine is fixed.
     pub fn new(settings: &Settings, rule: Rule, topology: Topology, leader: Engine) -> Option<Box<Self>> {
         let is_fixed_grid = topology.grid().is_some() && settings.gpu_use(topology) != GpuUse::IfFaster;
         if !settings.leaves_choice(topology) || settings.cluster.is_some() || is_fixed_grid {
@@ -110,13 +113,13 @@ impl Race {
         }
     }
 
-    /// Starts the count of work afresh, since the engine in use has been rebuilt on another kernel.
+    /// Restarts the count of tiles stepped, since tuning has replaced the GPU engine by one with another kernel.
     pub fn note_new_kernel(&mut self, tiles_stepped: u64) {
         self.reviews.last_work = (self.schedule.leader.total().generations, tiles_stepped);
         self.has_polled = false;
     }
 
-    /// Abandons the current trial, as is necessary when an edit makes its copy of the cells stale.
+    /// Stops timing the alternative engine, as is necessary when an edit makes that engine's copy of the cells stale.
     pub fn end_trial(&mut self) {
         if let Some(trial) = self.trial.take() {
             self.retire(trial.rival);
@@ -129,7 +132,8 @@ impl Race {
         }
     }
 
-    /// Notes an engine's speed for later forecasts. HashLife's changes too much to be worth remembering.
+    /// Records an engine's speed, for later choices between CPU and GPU. HashLife's varies too much to be worth
+    /// recording.
     fn remember(card: &mut CardState, engine: Engine, meter: &Meter) {
         match engine {
             _ if meter.total().generations == 0 => {}
@@ -145,7 +149,8 @@ impl Universe {
         self.engine().abilities().is_tree
     }
 
-    /// Chooses the engine for a search for a repeat of up to `cap` generations, and keeps it from now on.
+    /// Chooses the engine for a search for a cycle that runs for up to `cap` generations, and keeps that engine from
+    /// now on.
     #[doc(hidden)]
     pub async fn keep_engine(&mut self, cap: u64) -> Result<()> {
         self.choose_engine_for_search(cap).await?;
@@ -153,7 +158,7 @@ impl Universe {
         Ok(())
     }
 
-    /// Runs `work` with `auto`'s switching of engines suspended, and tuning too.
+    /// Runs `work` without `auto` switching engines, and without any tuning of the GPU kernel.
     #[doc(hidden)]
     pub async fn on_one_engine<T>(&mut self, work: impl AsyncFnOnce(&mut Self) -> T) -> T {
         let paused = &mut Paused::new(self);
@@ -172,17 +177,18 @@ impl Universe {
         self.is_on_tree() || self.race.as_ref().is_some_and(|race| race.may_use_tree)
     }
 
-    /// Says that the caller means to reach this generation, though it may ask for a few generations at a time. A card
-    /// is then started, or tuned, as early as for a single long run.
+    /// Says that the caller means to reach this generation, though it may ask for a few generations at a time. `auto`
+    /// then starts a GPU, or tunes its kernel, as early as for a single long run.
     #[doc(hidden)]
     pub fn expect_to_reach(&mut self, generation: u64) {
         self.expected_end = generation;
     }
 
-    /// Whether `auto` has work to do before the engine in use continues with `steps`.
+    /// Whether `auto` should interrupt the current engine before `steps`, to time another engine or reconsider the GPU.
     pub(super) fn is_rivals_turn(&self, steps: Steps) -> bool {
         let Some(race) = &self.race else { return false };
-        // Only HashLife can be faster by orders of magnitude, so only it earns extra time when the run is long.
+        // A long run earns extra time for trying HashLife, which may be faster by orders of magnitude. Trying `sparse`
+        // against HashLife cannot gain as much, so it gets no extra time.
         let is_owed = || race.schedule.owes_rival(if self.is_on_tree() { 0 } else { steps.to - steps.from });
         match &race.trial {
             Some(trial) if trial.pauses_leader() => true,
@@ -194,9 +200,9 @@ impl Universe {
         }
     }
 
-    /// Reviews the choice of engine, or gives the engine on trial one turn. If that takes over, the universe may advance
-    /// as far as `steps.next_stop()`, and any population count due there is returned. `stretch` is how many generations
-    /// the caller requests at a time.
+    /// Does one slice of `auto`'s work: reconsiders the GPU, or times an alternative engine for a moment. If that
+    /// engine takes over, the universe may advance as far as `steps.next_stop()`, and any population count due there is
+    /// returned. `stretch` is how many generations the caller requests at a time.
     pub(super) async fn give_rival_a_turn(&mut self, steps: Steps, stretch: u64) -> Result<Option<Count>> {
         let (started, mut paused) = (Instant::now(), Paused::new(self));
         let Paused { universe, race: Some(race), .. } = &mut paused else { return Ok(None) };
@@ -205,7 +211,8 @@ impl Universe {
             None
         } else {
             let is_for_card = race.trial.as_ref().is_some_and(|trial| trial.rival.engine() == Engine::Gpu);
-            // If the engine on trial fails, perhaps on its smaller memory limit, it has merely lost the trial.
+            // If the engine being timed fails, perhaps on its smaller memory limit, the run goes on with the current
+            // one.
             let winner = universe.try_rival(race, steps, stretch).await.unwrap_or_else(|error| {
                 if is_for_card {
                     race.note_refusal(error);
@@ -226,8 +233,9 @@ impl Universe {
         Ok(count.filter(|count| count.generation > steps.from && count.generation == self.generation()))
     }
 
-    /// Does one turn of a trial, and returns the trial if its engine is ready to take over. The trial is out of the
-    /// race meanwhile, so that an error or a dropped future leaves no half-made copy behind.
+    /// Spends one short turn on the trial, in which an alternative engine is loaded and timed. Returns the trial if
+    /// that engine is ready to take over. The trial is taken out of `race` meanwhile, so that an error or a dropped
+    /// future leaves no half-made copy behind.
     async fn try_rival(&self, race: &mut Race, steps: Steps, stretch: u64) -> Result<Option<Trial>> {
         let deadline = Instant::now() + TURN;
         let Some(mut trial) = race.trial.take() else {
@@ -244,7 +252,7 @@ impl Universe {
         let (from, started) = (rival.generation(), Instant::now());
         let mut outcome = Ok(());
         while rival.generation() < stop && Instant::now() < deadline && outcome.is_ok() {
-            // For a fair timing, the engine on trial stops and counts as often as the engine in use must.
+            // For a fair timing, the alternative engine stops and counts cells as often as the current engine must.
             let (generations, mut keep_going) = (stretch.min(stop - rival.generation()), |_| Instant::now() < deadline);
             let mut on_count = |count| {
                 trial.count = Some(count);
@@ -258,8 +266,8 @@ impl Universe {
         trial.meter.add(generations, race.schedule.terms.time(rival.engine(), generations, started.elapsed()));
 
         let lead = rival.generation().checked_sub(self.generation());
-        // An error counts as finishing: the pattern may have hit the limit of the plane's coordinates, where the slower
-        // engine would fail too, only much later.
+        // An engine that is far ahead takes over even if it ended in an error. The pattern may have hit the limit of
+        // the plane's coordinates, where the slower engine would fail too, only much later.
         let has_stopped = rival.generation() == stop || outcome.is_err();
         if has_stopped && lead.is_some_and(|lead| race.schedule.is_far_for_leader(lead)) {
             return Ok(Some(trial));
@@ -283,7 +291,8 @@ impl Universe {
         Ok(None)
     }
 
-    /// Starts a trial of HashLife, or of `sparse` against it, unless copying the cells takes too much time or memory.
+    /// Sets up HashLife to be timed on a copy of the cells, or `sparse` if HashLife is in use. Returns `None` if
+    /// copying the cells would take too much time or memory.
     async fn begin_trial(&self, race: &mut Race) -> Result<Option<Trial>> {
         let tiles = self.load().await?.cells / 4096;
         let (bytes, most) = (512 * tiles, memory::budget(self.settings.tiled.memory_limit) / 4);
@@ -307,7 +316,7 @@ impl Universe {
         Ok(Box::new(Self::empty(settings.start_on_host(engine, rule, topology)?, rule, topology, settings)))
     }
 
-    /// Switches to the rival's engine and cells.
+    /// Makes this universe continue with the engine and the cells of `rival`, and restarts `auto`'s timings.
     fn hand_over(&mut self, mut rival: Box<Self>) {
         self.swap_engines(&mut rival);
         rival.note_messages().iter().for_each(|note| self.tell(note.clone()));
@@ -323,7 +332,7 @@ impl Universe {
         self.race.take_if(|race| race.is_last);
     }
 
-    /// Takes the engine, cells and generation of `other`, and leaves it this universe's engine.
+    /// Exchanges engines, with their cells, between this universe and `other`, and takes the generation of `other`.
     pub(super) fn swap_engines(&mut self, other: &mut Self) {
         self.earlier_stats = self.stats();
         std::mem::swap(&mut self.backend, &mut other.backend);
@@ -365,7 +374,8 @@ impl Universe {
         }
     }
 
-    /// Whether this quadtree would be loaded unexpanded: the engine is HashLife, or `auto` would move there for it.
+    /// Whether this quadtree would be loaded as it is, and not expanded into tiles: the engine is HashLife, or `auto`
+    /// would move to HashLife for it.
     pub(super) fn keeps_whole(&self, tree: &Tree) -> bool {
         self.is_on_tree() || self.may_use_tree() && suits_hashlife(tree)
     }

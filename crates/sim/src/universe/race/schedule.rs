@@ -7,23 +7,27 @@ use gigalife_cpu::Engine;
 
 #[derive(Clone, Copy)]
 pub struct Terms {
-    /// How long the engine in use runs before the first trial. A shorter run has nothing to gain from switching.
+    /// How long the current engine runs before another is first timed. A shorter run has nothing to gain from
+    /// switching.
     first_trial: Duration,
-    /// The engine on trial always gets this fraction of the time that the engine in use has had.
+    /// Timing an alternative engine may always take this fraction of the time that the current engine has had.
     share: f64,
-    /// To win, an engine must be this many times as fast over at least `least_timed`, so that noise causes no switch.
+    /// To take over, an engine must be this many times as fast as the current one for at least `least_timed`, so that
+    /// noise causes no switch.
     margin: f64,
     least_timed: Duration,
-    /// Tests give each engine a fixed time per generation here, so that no choice depends on the real clock.
+    /// Tests give each engine a fixed time per generation here, so that `auto`'s choices do not depend on the real
+    /// clock.
     pub generation_cost: Option<fn(Engine) -> Duration>,
-    /// Tests set this to have a software adapter treated as a real card.
+    /// Tests set this to have `auto` treat a software adapter as a hardware GPU.
     pub pretends_card: bool,
-    /// Whether kernels are compiled on a thread of their own. Tests turn it off, so that no choice depends on a thread.
+    /// Whether kernels are compiled on a background thread. Tests turn this off, so that no choice depends on its
+    /// timing.
     pub compiles_aside: bool,
 }
 
 impl Terms {
-    /// Thresholds for tests, under which every trial wins and the engines alternate.
+    /// Thresholds for tests, under which every engine that `auto` times takes over, so that the engines alternate.
     pub const RIGGED: Self = Self {
         first_trial: Duration::ZERO,
         share: 4.0,
@@ -34,12 +38,12 @@ impl Terms {
         compiles_aside: false,
     };
 
-    /// Returns the time to count for `generations` on `engine`, which really took the time `measured`.
+    /// Returns the time that `auto` charges `engine` for `generations`: the `measured` time, or in tests a fixed cost.
     pub(crate) fn time(&self, engine: Engine, generations: u64, measured: Duration) -> Duration {
         self.generation_cost.map_or(measured, |cost| cost(engine) * generations.try_into().unwrap_or(u32::MAX))
     }
 
-    /// Returns the time to count for work other than stepping, which really took the time `measured`.
+    /// Returns the time that `auto` charges for work other than stepping: the `measured` time, or in tests zero.
     pub(crate) fn overhead(&self, measured: Duration) -> Duration {
         if self.generation_cost.is_some() { Duration::ZERO } else { measured }
     }
@@ -62,23 +66,23 @@ impl Default for Terms {
 /// The shortest time over which a measured speed is trusted.
 const WINDOW: Duration = Duration::from_millis(20);
 
-/// HashLife starts slowly, so its trials may take up to this fraction of the estimated time to finish the run, but at
-/// most `MOST_AHEAD` times the time spent so far. The fraction is scaled by how close the last trial came to winning.
-/// It must stay small, because a settling soup finishes in less than half of the time that its start suggests.
+/// HashLife starts slowly, so timing it may take up to this fraction of the estimated time to finish the run, but at
+/// most `MOST_AHEAD` times the time spent so far. The fraction is scaled by how close HashLife came to winning last
+/// time. It must stay small, because the estimate can be over twice too long for a soup that is settling.
 const SHARE_OF_REMAINING: f64 = 0.1;
 const MOST_AHEAD: f64 = 4.0;
 
-/// HashLife is slow while its cache is empty. Until its trials total this long, they may take `SHARE_TO_WARM_UP` of the
-/// estimated time to finish the run, even after a loss.
+/// HashLife is slow while its cache is empty. So until it has been timed for this long in all, timing it may take
+/// `SHARE_TO_WARM_UP` of the estimated time to finish the run, even if it has lost so far.
 const WARMING_UP: Duration = Duration::from_millis(300);
 const SHARE_TO_WARM_UP: f64 = 0.5;
 
-/// The engine on trial wins outright if it reaches the next population count, or the end of the run, while the engine
-/// in use is still this much stepping time behind.
+/// An engine that is being timed takes over at once if it reaches the next population count, or the end of the run,
+/// while the current engine still needs this long to get there.
 const FAR: Duration = Duration::from_millis(50);
 
-/// A card is idle during a trial, and is on a busy pattern, where HashLife seldom wins. So it gives up only this much of
-/// the usual share of its time.
+/// When the GPU is the current engine, other engines are timed for only this fraction of the usual time. The GPU is
+/// idle meanwhile, and it is given only busy patterns, on which HashLife seldom wins.
 const SHARE_BESIDE_CARD: f64 = 0.25;
 
 #[derive(Clone, Copy, Default)]
@@ -93,11 +97,12 @@ impl Stretch {
     }
 }
 
-/// Measures an engine's recent speed. HashLife advances in jumps, so an interval only ends when there is progress.
+/// Measures an engine's recent speed over intervals of time. HashLife advances in jumps, so an interval is ended only
+/// at a moment when the generation has just advanced.
 #[derive(Default)]
 pub struct Meter {
     total: Stretch,
-    /// The last finished interval of measurement. `current` is the interval under way.
+    /// The last finished interval over which the speed was measured. `current` is the interval under way.
     last: Stretch,
     current: Stretch,
 }
@@ -127,15 +132,15 @@ impl Meter {
     }
 }
 
-/// The timetable of `auto`'s trials. It starts afresh whenever the engine changes.
+/// Decides when `auto` times an alternative engine, and for how long. It starts afresh whenever the engine changes.
 pub struct Schedule {
     pub terms: Terms,
     pub leader: Meter,
     rival_time: Duration,
-    /// The next trial is due when the engine in use has stepped for this long.
+    /// An alternative engine is next timed when the current engine has stepped for this long in all.
     next_trial: Duration,
     trial_length: Duration,
-    /// How close the last trial came to winning, from 0 to 1.
+    /// How close the alternative engine came to beating the current one when it was last timed, from 0 to 1.
     promise: f64,
 }
 
@@ -152,7 +157,8 @@ impl Schedule {
         self.leader.total.time >= self.next_trial
     }
 
-    /// Whether the engine on trial has had less than its share of time, with `remaining` generations left in the run.
+    /// Whether the alternative engine that `auto` is timing has had less than its share of the time, with `remaining`
+    /// generations left in the run.
     pub fn owes_rival(&self, remaining: u64) -> bool {
         let led = self.leader.total.time.as_secs_f64();
         let to_finish = remaining as f64 / self.leader.rate().max(1e-3);
@@ -165,8 +171,8 @@ impl Schedule {
         self.rival_time += self.terms.overhead(time);
     }
 
-    /// Whether a trial is worth the time to copy the cells. A copy from `sparse` to HashLife (`is_for_tree`) may take
-    /// longer, since HashLife can be faster by orders of magnitude.
+    /// Whether timing another engine is worth the time to copy the cells to it. A copy from `sparse` to HashLife
+    /// (`is_for_tree`) may take longer, since HashLife can be faster by orders of magnitude.
     pub fn affords_copy(&self, copying: Duration, is_for_tree: bool) -> bool {
         copying <= self.leader.total.time.mul_f64(if is_for_tree { MOST_AHEAD } else { self.terms.share })
     }
@@ -188,7 +194,8 @@ impl Schedule {
         rival.total.time >= self.trial_length
     }
 
-    /// Records a lost trial at this speed, and doubles the length of the next trial.
+    /// Records that the alternative engine lost, at `rate` generations a second. It is timed for twice as long next
+    /// time.
     pub fn note_loss(&mut self, rate: f64) {
         self.promise = (2.0 * rate / self.leader.rate().max(1e-3)).clamp(0.01, 1.0);
         self.trial_length = self.trial_length.saturating_mul(2).min(self.leader.total.time.mul_f64(MOST_AHEAD));
@@ -200,8 +207,9 @@ impl Schedule {
 mod tests {
     use super::*;
 
-    /// Simulates a race, and returns the seconds that it took and whether the rival won. The leader steps 1,000
-    /// generations a second. `rate` gives the rival's speed from the seconds that it has run.
+    /// Simulates a run in which `auto` times a second engine, and returns the seconds that it took and whether the
+    /// second engine won. The first steps 1,000 generations a second. `rate` gives the second's speed from the seconds
+    /// it has run.
     fn race(generations: u64, rate: impl Fn(f64) -> f64) -> (f64, bool) {
         let (mut schedule, mut trial, mut done) = (Schedule::new(Terms::default(), Engine::Sparse), None, 0);
         loop {

@@ -1,4 +1,4 @@
-//! An engine on trial, with its own copy of the cells.
+//! A trial: an alternative engine that `auto` times on its own copy of the cells, to see whether it should take over.
 
 use std::vec;
 
@@ -12,22 +12,22 @@ use web_time::Instant;
 use super::schedule::Meter;
 use crate::Universe;
 
-/// The cells that have yet to be copied into the engine on trial.
+/// The cells that have yet to be copied into the engine that `auto` is about to time.
 enum Uncopied {
-    /// The parts of a snapshot, which let the engine in use go on stepping.
+    /// The remaining pieces of a snapshot. Copying from a snapshot lets the current engine go on stepping.
     Snapshot(Box<dyn Iterator<Item = Bitmap> + Send>),
-    /// Rectangles to read from the engine in use, which pauses meanwhile. A card is copied to and from in this way,
-    /// since it is slow with many small writes, and its snapshot may be larger than the host's memory.
+    /// Rectangles still to be read from the current engine, which pauses meanwhile. Copies to and from a GPU are made
+    /// in this way, since it is slow with many small writes, and its snapshot may be larger than the host's memory.
     Live(vec::IntoIter<Rect>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Standing {
-    /// The engine on trial gets only its share of the time.
+    /// The engine being timed gets only a small share of the run's time.
     Sharing,
-    /// It is expected to win, and gets a turn whenever it can step.
+    /// The engine being timed is expected to win, so it gets a turn whenever it can step.
     Urgent,
-    /// It takes over once it has the current cells, and stepping pauses until then.
+    /// The new engine has been chosen. It takes over once it has the current cells, and stepping pauses until then.
     Won,
 }
 
@@ -36,7 +36,7 @@ pub struct Trial {
     uncopied: Option<Uncopied>,
     pub standing: Standing,
     pub meter: Meter,
-    /// The most recent population count from the engine on trial.
+    /// The most recent population count from the engine being timed, which is reported if that engine takes over.
     pub count: Option<Count>,
 }
 
@@ -46,7 +46,8 @@ impl Trial {
         trial.begin_copy(leader).await.map(|()| trial)
     }
 
-    /// Empties the engine on trial, and lists the leader's current cells for [`copy_until`](Self::copy_until).
+    /// Empties the engine that is to be timed, and lists the cells of `leader`, the universe on the current engine, for
+    /// [`copy_until`](Self::copy_until) to copy.
     pub async fn begin_copy(&mut self, leader: &Universe) -> Result<()> {
         self.rival.replace(Rect::PLANE, &Tiles::default()).await?;
         self.rival.set_generation(leader.generation());

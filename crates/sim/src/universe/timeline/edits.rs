@@ -1,4 +1,4 @@
-//! Making, undoing and redoing the edits on a timeline.
+//! Making, undoing and redoing the edits in a universe's history.
 
 use gigalife_core::Result;
 
@@ -8,7 +8,8 @@ use crate::universe::Universe;
 /// The memory for copies of overwritten cells, which let the newest edits be undone without a replay.
 const COVERED_BYTES: usize = 256 << 20;
 
-/// Identifies the state of an edited generation. Each further edit of that generation makes a new version.
+/// Identifies the cells of a generation that the user has edited. Each further edit of that generation gives a new
+/// version.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Version {
     pub generation: u64,
@@ -17,10 +18,11 @@ pub struct Version {
 
 pub(super) struct Edit {
     pub generation: u64,
-    /// A number that is unique on the timeline. It changes whenever a continuing stroke adds to the edit.
+    /// A number that is unique within this history. It changes whenever a drawing stroke that is in progress adds to
+    /// the edit.
     serial: u64,
     patches: Vec<Patch>,
-    /// The cells that each patch overwrote, kept for undo while memory allows.
+    /// The cells that each rectangle of the edit overwrote, kept for undo while memory allows.
     covered: Option<Vec<Patch>>,
 }
 
@@ -45,7 +47,8 @@ impl Timeline {
         self.kept < self.edits.len()
     }
 
-    /// Lists the current version of each edited generation, oldest first. Undone edits are left out.
+    /// Lists each generation that the user has edited, oldest first, with an id for its latest edit. Undone edits are
+    /// left out.
     pub fn versions(&self) -> impl Iterator<Item = Version> {
         let (edits, start) = (&self.edits[..self.kept], self.start());
         let has_own_start = self.is_start_edited && edits.first().is_none_or(|edit| edit.generation > start);
@@ -65,12 +68,13 @@ impl Timeline {
         Ok(())
     }
 
-    /// The next generation at which a replay must stop to apply an edit.
+    /// The next generation at which a recorded edit is waiting to be applied again, so that stepping must stop there.
     pub fn next_edit(&self) -> Option<u64> {
         self.edits[self.applied..self.kept].first().map(|edit| edit.generation)
     }
 
-    /// Applies an edit, or extends the last one if `continues` is set. Undone edits and later ones are discarded.
+    /// Applies an edit, or extends the last one if `continues` is set. Edits that were undone, or that were made at
+    /// later generations, are discarded.
     pub async fn edit(&mut self, universe: &mut Universe, patches: Vec<Patch>, continues: bool) -> Result<()> {
         let generation = universe.generation();
         self.edits.truncate(self.applied);
@@ -98,7 +102,8 @@ impl Timeline {
         outcome
     }
 
-    /// Undoes the last edit. Like `redo`, it returns the generation that the caller must then advance to.
+    /// Undoes the last edit, and returns its generation. The universe may be left at an earlier snapshot, so the caller
+    /// must then advance to that generation, as after `redo`.
     pub async fn undo(&mut self, universe: &mut Universe) -> Result<Option<u64>> {
         let Some(last) = self.kept.checked_sub(1) else { return Ok(None) };
         let generation = self.edits[last].generation;

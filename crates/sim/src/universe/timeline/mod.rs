@@ -17,7 +17,7 @@ use web_time::Instant;
 
 use super::Universe;
 
-/// This many snapshots are kept even over the timeline's budget, provided that the machine has the memory.
+/// This many snapshots are kept even if they exceed `Budget::bytes`, provided that the machine has the memory.
 const FEWEST_SNAPSHOTS: usize = 5;
 const MOST_SNAPSHOTS: usize = 64;
 
@@ -42,7 +42,7 @@ impl From<Error> for Stop {
     }
 }
 
-/// The memory limits of a timeline.
+/// The memory limits on the snapshots that are kept of a universe's past.
 #[derive(Clone, Copy)]
 pub struct Budget {
     /// The total size allowed for snapshots.
@@ -54,7 +54,7 @@ pub struct Budget {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Moment {
     generation: u64,
-    /// How many edits have been applied by this moment.
+    /// How many edits have been applied at this point in the universe's history.
     edits: usize,
 }
 
@@ -74,15 +74,16 @@ impl Saved {
 
 pub struct Timeline {
     budget: Budget,
-    /// The saved moments. There is always at least one, and newer ones lie closer together.
+    /// The snapshots, by their place in the history. There is always at least one, and newer ones lie closer together.
     snapshots: BTreeMap<Moment, Saved>,
     edits: Vec<Edit>,
     last_serial: u64,
-    /// Whether the starting cells include edits that were made on an earlier timeline.
+    /// Whether the starting cells already include edits, which were made before this history began.
     pub is_start_edited: bool,
     /// How many of the edits have not been undone.
     kept: usize,
-    /// How many edits the current cells include. The rest are at later generations, and are replayed on reaching them.
+    /// How many of the recorded edits the current cells include. The rest belong to later generations, and are applied
+    /// again when those are reached.
     applied: usize,
     /// The stepping time at which the last snapshot was taken, and how long taking it took.
     last_snapshot: (Duration, Duration),
@@ -112,8 +113,8 @@ impl Timeline {
         self.snapshots.keys().next().map_or(0, |moment| moment.generation)
     }
 
-    /// Replays due edits and may take a snapshot. Call it after every advance. `interval` is the least stepping time
-    /// between snapshots.
+    /// Applies any recorded edits that belong to the generation now reached, and may take a snapshot. Call this after
+    /// every advance. `interval` is the least stepping time between snapshots.
     pub async fn advanced(&mut self, universe: &mut Universe, interval: Duration) -> Result<()> {
         self.replay_edits(universe).await?;
         let (taken_at, cost) = self.last_snapshot;
@@ -149,8 +150,8 @@ impl Timeline {
         self.snapshots.len() >= if bytes < self.budget.bytes { MOST_SNAPSHOTS } else { FEWEST_SNAPSHOTS }
     }
 
-    /// Drops the snapshots outside two ranges of generations, and adds one at the start of each. There must be no
-    /// edits.
+    /// Drops the snapshots outside two ranges of generations, and adds the given snapshot at the start of each range,
+    /// the second only if memory allows. The history must have no edits.
     pub fn narrow_to(&mut self, ranges: [(RangeInclusive<u64>, Snapshot); 2]) {
         self.snapshots.retain(|moment, _| ranges.iter().any(|(range, _)| range.contains(&moment.generation)));
         let [(early, needed), (late, helpful)] = ranges;
@@ -160,14 +161,15 @@ impl Timeline {
         }
     }
 
-    /// The moment at which `generation` has all of its edits applied, except for undone ones.
+    /// The point in the history at which `generation` has all of its edits applied, except for undone ones.
     fn moment_of(&self, generation: u64) -> Moment {
         Moment { generation, edits: self.edits[..self.kept].partition_point(|edit| edit.generation <= generation) }
     }
 
-    /// The last snapshot from which a replay leads to `target`.
+    /// The place of the last snapshot from which stepping and reapplying edits leads to `target`.
     fn departure(&self, target: Moment) -> Moment {
-        // A snapshot taken past an edit while that edit was undone belongs to another history, and is unusable.
+        // A snapshot that was taken at a later generation than an edit, while that edit was undone, lacks the edit. It
+        // cannot be used once the edit has been redone.
         let is_on_the_way = |moment: &&Moment| {
             let next_edit = self.edits[..target.edits].get(moment.edits);
             moment.edits <= target.edits
@@ -227,7 +229,8 @@ impl Timeline {
     }
 }
 
-/// Whether one more snapshot of this size leaves memory for the working copies, and for one spare copy.
+/// Whether there is memory for one more snapshot of this size, for the `WORKING_COPIES` that a cycle search needs, and
+/// for one spare copy.
 fn has_room_for(bytes: u128) -> bool {
     memory::require((WORKING_COPIES + 2) * bytes, "a snapshot").is_ok()
 }
@@ -256,7 +259,7 @@ mod tests {
             kept.push(now);
         }
         assert_eq!(kept[0], 0);
-        // Going back by some distance replays no more than a few times that distance.
+        // The snapshots must be so spaced that going back n generations replays no more than a few times n.
         for pair in kept.windows(2) {
             assert!(pair[1] - pair[0] <= 3 * (10_001 - pair[1]), "{kept:?}");
         }

@@ -8,8 +8,8 @@ use gigalife_core::{
 use crate::universe::Universe;
 
 pub enum Paint {
-    /// A bitmap of the whole rectangle. Prefer this for an edit of many patches, since applying any other `Paint` first
-    /// queries the engine for where the universe is occupied.
+    /// A bitmap of the whole rectangle. Prefer this for an edit of many rectangles, since applying any other `Paint`
+    /// first asks the engine which parts of the universe are occupied.
     Bitmap(Bitmap),
     Cells(Tiles),
     Soup(Soup),
@@ -44,8 +44,8 @@ impl Patch {
         }
     }
 
-    /// Copies the cells that this patch would overwrite. Returns `None` if that takes over `most` cells, except for a
-    /// bitmap patch, which is as large as its copy anyway.
+    /// Copies the cells that this rectangle of an edit would overwrite, for undo. Returns `None` if the copy would
+    /// exceed `most` cells, unless the edit is a bitmap, which is as large as its copy anyway.
     pub(super) async fn covered(&self, universe: &Universe, most: u128) -> Result<Option<Self>> {
         let rect = self.rect;
         if let Paint::Bitmap(_) = self.paint {

@@ -1,5 +1,6 @@
-//! Chooses the kernel that an engine starts on, with no timing: the best that an earlier run found for the same work,
-//! or else the default for the card's maker. Software adapters and small grids use fixed configurations.
+//! Chooses the GPU kernel that an engine starts on, without timing any. It is the best that an earlier run found for
+//! the same rule and kind of grid, or else the default for the card's maker. Software adapters and small grids use
+//! fixed configurations.
 
 use std::{
     path::PathBuf,
@@ -23,45 +24,47 @@ const SMALL_GRID: u128 = 1 << 21;
 /// Size matters because large tiles waste the least work, but a small grid has too few of them to keep a GPU busy.
 pub const SIDES: [u32; 4] = [2048, 4096, 8192, 16384];
 
-/// Every universe of at least this many cells gets the same kernel.
+/// Every universe of at least this many cells gets the same kernel, so tuning never needs a larger sample.
 pub const LARGEST_TUNED_AREA: u128 = (SIDES[SIDES.len() - 1] as u128).pow(2);
 
-/// Lets a test tune a grid of any size on any adapter, with no real clock.
+/// Settings with which a test runs kernel tuning on a grid of any size, on any adapter, with made-up timings.
 #[derive(Clone)]
 pub struct Rehearsal {
-    /// The candidates, with the default first.
+    /// The kernel configurations to time, with the default first.
     pub candidates: Vec<KernelConfig>,
-    /// The kernel to use if the default is wrong.
+    /// The kernel to use if the default one gives wrong results.
     pub fallback: KernelConfig,
     pub file: PathBuf,
-    /// This stands in for the process's record of whether a device has failed.
+    /// The test's own flag for whether a GPU has failed. It replaces the process-wide flag, so tests do not affect each
+    /// other.
     pub has_faulted: Arc<AtomicBool>,
-    /// The time to count for a generation of each kernel.
+    /// The made-up time that a generation takes on each kernel.
     pub generation_cost: fn(KernelConfig) -> Duration,
 }
 
-/// How far tuning has come for one kind of work.
+/// How far the search for the fastest kernel has come, for one rule, kind of grid and size.
 #[derive(Clone, Copy)]
 pub struct Progress {
-    /// The number of candidates that have been tried, counting the default.
+    /// The number of kernel configurations that have been tried, counting the default.
     pub tried: usize,
     pub best: KernelConfig,
 }
 
-/// The kernels among which one universe chooses.
+/// The GPU kernel configurations that one universe can use, and what is known about them on this card.
 #[derive(Clone)]
 pub struct Kernels {
     card: Card,
     rehearsed: Option<Vec<KernelConfig>>,
-    /// The defaults that failed their check, and the kernel that stands in for them.
+    /// The default kernels that gave wrong results on this driver. `fallback` is used in their place.
     rejected: Vec<KernelConfig>,
     fallback: KernelConfig,
     records: Records,
-    /// The rule, the edges and the skipping, each of which changes the kernel and so which candidate is fastest.
+    /// The key under which tuning results are cached. It names the rule, the grid's edges and whether settled tiles are
+    /// skipped, since each of those can change which kernel is fastest.
     work: String,
 }
 
-/// Yields a candidate, then versions with ever fewer lanes (threads that exchange rows), to try if the driver's
+/// Yields a kernel configuration, then versions of it with ever fewer threads in a workgroup, to try if the driver's
 /// subgroup is too narrow. Intel's drivers choose the subgroup width for each kernel, by the registers that it needs.
 pub fn narrowings(candidate: KernelConfig) -> impl Iterator<Item = KernelConfig> {
     let narrower = |config: &KernelConfig| {
@@ -70,7 +73,7 @@ pub fn narrowings(candidate: KernelConfig) -> impl Iterator<Item = KernelConfig>
     std::iter::successors(Some(candidate), narrower)
 }
 
-/// The kernel that asks least of a driver.
+/// The kernel that asks least of a driver: it has small tiles and uses no subgroups.
 fn simplest_for(card: Card) -> KernelConfig {
     Card { subgroup_size: None, vendor: None, ..card }.small()
 }
@@ -88,7 +91,8 @@ impl Kernels {
         notes: &mut Vec<Message>,
     ) -> Result<Self> {
         let (gpu, rehearsal) = (&queue.gpu, settings.rehearsal.clone());
-        // A device that the caller opened may lack subgroups though its adapter has them.
+        // Records are kept apart for a device without subgroups. One that the caller opened may lack them though its
+        // card has them.
         let card_name = gpu.adapter.name() + if gpu.has_subgroups() { "" } else { " without subgroups" };
         let file = rehearsal.as_ref().map(|own| own.file.clone()).or_else(|| Some(cache_folder()?.join("kernels.tsv")));
         let edges = topology.grid().map_or("Unbounded".into(), |_| format!("{:?}", topology.edges()));
@@ -101,7 +105,8 @@ impl Kernels {
             records: Records::new(file, &card_name, &gpu.adapter.driver()),
             work: format!("{rule}, {edges}{}", if settings.no_skip { ", no skipping" } else { "" }),
         };
-        // This project's own tests cover the kernels of software adapters.
+        // Kernels are not checked on a software adapter, which this project's own tests cover, nor if the caller fixed
+        // one.
         if card.is_software && kernels.rehearsed.is_none() || settings.gpu.kernel_config.is_some() {
             return Ok(kernels);
         }
@@ -119,7 +124,8 @@ impl Kernels {
         Ok(kernels)
     }
 
-    /// Whether a kernel agrees with the reference. The answer is recorded, so that each is checked only once.
+    /// Whether a kernel gives the same cells as the reference engine. The answer is cached, so each is checked only
+    /// once.
     async fn is_exact(&self, gpu: &Arc<Gpu>, config: KernelConfig, skips: bool) -> Result<bool> {
         let subject = format!("check of {config}{}", if skips { "" } else { ", no skipping" });
         Ok(match self.records.get(&subject).as_deref() {
@@ -133,14 +139,14 @@ impl Kernels {
         })
     }
 
-    /// The default for a grid of this many cells. With `None` it is those of all sizes, since a pattern on the plane
-    /// may grow or shrink to any.
+    /// The default kernel for a grid of this many cells. With `None`, returns the defaults for all sizes, since a
+    /// pattern on the plane may grow or shrink to any size.
     fn defaults_for(&self, cells: Option<u128>) -> Vec<KernelConfig> {
         let all_sizes = || SIDES.map(|side| u128::from(side).pow(2)).into_iter().chain([0]).collect();
         cells.map_or_else(all_sizes, |cells| vec![cells]).into_iter().map(|cells| self.default_for(cells)).collect()
     }
 
-    /// The kernel for a universe of this many cells before any tuning, or its stand-in if it has proved wrong.
+    /// The kernel for a universe of this many cells before any tuning, or the fallback if that one gave wrong results.
     fn default_for(&self, cells: u128) -> KernelConfig {
         let config = match self.candidates_for(cells).first() {
             Some(&config) => config,
@@ -154,7 +160,8 @@ impl Kernels {
         SIDES.into_iter().find(|&side| cells < 2 * u128::from(side).pow(2)).unwrap_or(SIDES[SIDES.len() - 1])
     }
 
-    /// The candidates for a universe of this many cells, with the default first. There are none if it is not tuned.
+    /// The kernel configurations to time for a universe of this many cells, with the default first. There are none for
+    /// a small grid or a software adapter.
     pub fn candidates_for(&self, cells: u128) -> Vec<KernelConfig> {
         match &self.rehearsed {
             Some(candidates) => candidates.clone(),
@@ -163,7 +170,8 @@ impl Kernels {
         }
     }
 
-    /// Whether compiling a candidate can take minutes, for which a run that ended meanwhile would have to wait.
+    /// Whether compiling a kernel can take minutes. No tuning is done then, since a run that ended would have to wait
+    /// for it.
     pub fn compiles_slowly(&self) -> bool {
         self.card.compiles_slowly
     }
@@ -176,11 +184,13 @@ impl Kernels {
         format!("{}, {}", Self::side_for(cells), self.work)
     }
 
-    /// How far tuning has come for a universe of this many cells, or `None` if it is not tuned.
+    /// How far the search for the fastest kernel has come for a universe of this many cells, or `None` if such a
+    /// universe has a fixed kernel.
     pub fn progress_for(&self, cells: u128) -> Option<Progress> {
         let candidates = self.candidates_for(cells);
         let (others, default) = (candidates.get(1..)?, self.default_for(cells));
-        // Only a candidate's name is accepted, since anyone may have edited the file.
+        // The cached best kernel is accepted only if it is a known configuration, since anyone may have edited the
+        // file.
         let recorded = self.records.get(&self.subject(cells)).and_then(|record| {
             let (tried, name) = record.split_once(" tried: ")?;
             let mut configs = others.iter().copied().flat_map(narrowings).chain([default]);
@@ -197,7 +207,7 @@ impl Kernels {
 /// Checks a kernel against the reference. Returns the configuration that really ran, or `None` if it was wrong or the
 /// driver rejected it. A failure of the device, or a lack of memory, is an error.
 pub async fn check(gpu: &Arc<Gpu>, config: KernelConfig, skips: bool) -> Result<Option<KernelConfig>> {
-    // The check builds universes of its own, and a recursive future must be boxed.
+    // This is called while a universe is built, and builds universes itself. Such a recursive future must be boxed.
     match Box::pin(Trial { gpu, config }.check(skips)).await {
         Err(error) if error.kind() == ErrorKind::Limit => Err(error),
         outcome => gpu.check().map(|()| outcome.ok().and_then(|(is_exact, ran)| is_exact.then_some(ran))),

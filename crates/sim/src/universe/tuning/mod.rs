@@ -1,9 +1,9 @@
-//! Looks for a faster GPU kernel beside a long run.
+//! Looks for a faster GPU kernel while a long run goes on.
 //!
 //! Another thread compiles one candidate at a time, checks it against the reference, and loads it with a sample of the
-//! run's own cells. The run then pauses while the candidate is timed, under the run's rule and skipping. A candidate
-//! wins if it is clearly faster than the best so far and ends on the same cells. The run moves to the winner, and the
-//! progress is recorded, so that the next run starts from there.
+//! run's own cells. The run then pauses while the candidate is timed, with the run's rule and its setting for skipping
+//! settled tiles. A candidate wins if it is clearly faster than the best so far and ends on the same cells. The run
+//! moves to the winner, and the progress is recorded, so that the next run starts from there.
 
 mod kernels;
 mod records;
@@ -48,38 +48,40 @@ const SHARE: f64 = 0.05;
 /// would have to wait for the compiler at its end.
 const LONG_RUN: Duration = Duration::from_secs(10);
 
-/// A timed batch is at least this long, so that the round trip to the device is a small part of it.
+/// A timed run of steps lasts at least this long, so that the round trip to the device is a small part of it.
 const SHORTEST_BATCH: Duration = Duration::from_millis(20);
 
-/// The time that is set aside for timing one candidate: an untimed batch, a timed one, and comparing the cells.
+/// The time that is set aside for trying one kernel: some steps to warm up, some that are timed, and comparing the
+/// cells.
 const TURN: Duration = Duration::from_millis(100);
 
-/// The generations in the first batch, a multiple of the usual depths of a pass, and the most in any batch.
+/// The generations over which a kernel is timed at first, and the most that this is doubled to. The first is a multiple
+/// of the usual numbers of generations in a dispatch.
 const FIRST_BATCH: u64 = 120;
 const LONGEST_BATCH: u64 = FIRST_BATCH << 12;
 
-/// A candidate must be this many times as fast as the best so far, so that noise causes no switch.
+/// A kernel must be this many times as fast as the best so far to replace it, so that noise causes no switch.
 const MARGIN: f64 = 1.05;
 
 /// Whether a device has failed in this process. Tuning may have been the cause, so there is no more of it.
 static HAS_FAULTED: AtomicBool = AtomicBool::new(false);
 
 pub struct Tuner {
-    /// The run's own stepping on the GPU.
+    /// The time and the generations that the run itself has stepped on the GPU, not counting tuning.
     run: Meter,
     /// The time for which tuning has paused the run.
     spent: Duration,
-    /// The tuner's next turn is due when the run has stepped for this long.
+    /// Tuning may next pause the run when the run has stepped for this long in all.
     next_turn: Duration,
     contest: Option<Contest>,
     job: Option<(Job, PendingUniverse)>,
 }
 
-/// What the other thread is building.
+/// The universe that tuning's background thread is building.
 enum Job {
-    /// The sample on the best kernel so far.
+    /// A sample of the run's cells on the best kernel so far, which gives the time to beat.
     Baseline,
-    /// The sample on the next candidate.
+    /// A sample of the run's cells on the next kernel to be timed.
     Candidate,
     /// An empty universe on the best kernel, for the run to move to.
     Successor,
@@ -88,18 +90,18 @@ enum Job {
 struct Contest {
     gpu: Arc<Gpu>,
     kernels: Kernels,
-    /// The size of the universe when the contest began, which decides the candidates.
+    /// The number of cells in the universe when tuning began, which decides the kernels to try.
     cells: u128,
     candidates: Vec<KernelConfig>,
     progress: Progress,
     sample: Arc<Sample>,
-    /// The timing of the best kernel so far.
+    /// The time that the best kernel so far took on the sample of cells, which other kernels have to beat.
     best: Option<Timing>,
-    /// Whether the run has yet to move to the best kernel.
+    /// Whether a faster kernel has been found, and the run has not been moved to it yet.
     is_run_behind: bool,
 }
 
-/// The run's cells, or the middle of them if there are very many.
+/// The cells on which kernels are timed: a copy of the run's, or of the middle of them if there are very many.
 struct Sample {
     topology: Topology,
     cells: Bitmap,
@@ -110,7 +112,7 @@ struct Sample {
 struct Timing {
     generations: u64,
     time: Duration,
-    /// The cells at the end of the batch.
+    /// The population, bounds and digest after the timed steps, on which all kernels must agree.
     summary: Summary,
 }
 
@@ -124,8 +126,8 @@ pub(super) fn middle_of(bounds: Rect, cells: u128) -> Rect {
 }
 
 impl Tuner {
-    /// Returns a tuner, unless these settings fix the kernel or rule out the GPU. An MPI rank is never tuned, since all
-    /// the other ranks would wait for it.
+    /// Returns a tuner, which looks for a faster GPU kernel, unless these settings fix the kernel or rule out the GPU.
+    /// An MPI rank is never tuned, since all the other ranks would wait for it.
     pub fn new(settings: &Settings) -> Option<Box<Self>> {
         let may_use_gpu = settings.engine == Engine::Gpu || settings.gpu_use != GpuUse::Never;
         (may_use_gpu && settings.gpu.kernel_config.is_none() && settings.cluster.is_none()).then(|| {
@@ -139,15 +141,16 @@ impl Tuner {
         self.run.add(generations, took);
     }
 
-    /// Whether the run is long enough for another kernel, with this many generations known to be left. A caller that
-    /// advances in many short runs is expected to go on for half as long again as it has.
+    /// Whether the run will last long enough to repay compiling another kernel, with `remaining` generations known to
+    /// be left. A caller that advances in many short runs is assumed to go on for half as long again as it has.
     fn is_run_long(&self, remaining: u64) -> bool {
         self.run.total().time / 2 >= LONG_RUN || remaining as f64 * self.run.generation_time() >= LONG_RUN.as_secs_f64()
     }
 }
 
 impl Drop for Tuner {
-    /// A candidate that was never timed, but did no harm, is left for the next run to try.
+    /// A kernel is recorded as tried before it is compiled, in case it crashes. If the run ends before timing it, and
+    /// it did no harm, that record is taken back, so that the next run tries it.
     fn drop(&mut self) {
         if let Some(((Job::Candidate, pending), contest)) = self.job.take().zip(self.contest.as_ref())
             && pending.abandon()
@@ -177,14 +180,15 @@ impl Universe {
         self.engine() == Engine::Gpu && self.tuner.as_deref().is_some_and(is_due)
     }
 
-    /// Uses what the other thread has built, and gives it the next job. `end` is the generation that the run is
-    /// heading for. If this future is dropped, tuning ends.
+    /// Does one step of kernel tuning: uses the universe that the background thread has built, and has it build the
+    /// next. `end` is the generation that the run is heading for. If this future is dropped, tuning ends.
     pub(super) async fn give_tuner_a_turn(&mut self, end: u64) -> Result<()> {
         let Some((mut tuner, queue)) = self.tuner.take().zip(self.queue().cloned()) else { return Ok(()) };
         let (started, remaining) = (Instant::now(), end.max(self.expected_end) - self.generation());
         let outcome = self.tune(&mut tuner, &queue.gpu, remaining).await;
         self.stepping_time += started.elapsed();
-        // Any failure but the device's own, such as a lack of memory, merely ends the tuning.
+        // If the GPU itself has failed, that is returned below. Any other error, such as a lack of memory, only ends
+        // tuning.
         if let Ok(Some(next_pause)) = outcome {
             tuner.spent += self.settings.race_terms.overhead(started.elapsed());
             let affordable = (tuner.spent + next_pause).div_f64(SHARE);
@@ -195,7 +199,8 @@ impl Universe {
         queue.gpu.check().inspect_err(|error| self.settings.note_fault(error))
     }
 
-    /// Returns how long the next turn may pause the run, or `None` if there is no more to do.
+    /// Does one step of kernel tuning. Returns how long the next step is expected to pause the run, or `None` if tuning
+    /// is over.
     async fn tune(&mut self, tuner: &mut Tuner, gpu: &Arc<Gpu>, remaining: u64) -> Result<Option<Duration>> {
         if self.settings.has_faulted().load(Ordering::Relaxed) {
             return Ok(None);
@@ -209,7 +214,7 @@ impl Universe {
         if tuner.contest.is_none() {
             tuner.contest = self.begin_contest(gpu).await?;
         }
-        // A pattern on the plane may yet grow to a size that is tuned, or that has not been.
+        // On the plane tuning never ends for good, since the pattern may grow to a size that needs another kernel.
         let afterwards = self.topology().grid().is_none().then_some(TURN);
         let Some(contest) = &mut tuner.contest else { return Ok(afterwards) };
         let settings = Settings { device: Some(Arc::clone(gpu)), ..self.settings.for_engine(Engine::Gpu) };
@@ -223,7 +228,8 @@ impl Universe {
         let (job, config) = match contest.candidates.get(contest.progress.tried) {
             Some(_) if contest.best.is_none() => (Job::Baseline, contest.progress.best),
             Some(&candidate) => {
-                // It counts as tried from now, so that no later run repeats one that kills the device or the process.
+                // The kernel is recorded as tried before it is compiled, so that if it crashes the device or the
+                // process, no later run tries it again.
                 let progress = Progress { tried: contest.progress.tried + 1, ..contest.progress };
                 contest.kernels.record(contest.cells, progress);
                 (Job::Candidate, candidate)
@@ -247,10 +253,11 @@ impl Universe {
         Ok(Some(TURN))
     }
 
-    /// Returns the contest for the universe as it is now, or `None` if it is not tuned or has been already.
+    /// Sets up the comparison of kernels for the universe as it is now. Returns `None` if there is nothing to tune, or
+    /// if every kernel has been tried already.
     async fn begin_contest(&self, gpu: &Arc<Gpu>) -> Result<Option<Contest>> {
-        // Rule tables and long ranges have a kernel of their own, with nothing to tune. On OpenGL no other thread may
-        // compile.
+        // Rule tables and long-range rules have a kernel of their own, with nothing to tune. On OpenGL, tuning is off
+        // because a background thread cannot safely compile there.
         let has_fixed_kernel = self.kernel_config().is_none_or(|config| config.scan.is_some());
         let Some(queue) = self.queue().filter(|_| !has_fixed_kernel && gpu.adapter.info.backend != wgpu::Backend::Gl)
         else {
@@ -298,15 +305,16 @@ impl Universe {
         Ok(Some(Sample { topology, cells: self.fetch(rect).await?.moved(offset), generation }))
     }
 
-    /// Whether the card can hold the universe twice with plenty to spare, and the host can hold it once. Otherwise the
-    /// best kernel has to wait for the next run.
+    /// Whether the run can be copied to a faster kernel: the card must hold the universe twice with plenty to spare,
+    /// and the host once. Otherwise that kernel is used only from the next run on.
     async fn has_room_to_move(&self, gpu: &Gpu) -> Result<bool> {
         let Some(held) = self.topology().grid().or(self.rough_bounds().await?) else { return Ok(false) };
         let on_host = memory::require(2 * self.snapshot_bytes().await, "a snapshot");
         Ok(on_host.and(bands::require_memory(gpu, held, 3 * self.rule().planes())).is_ok())
     }
 
-    /// Times a kernel, or moves the run to the best one. Returns the time to count for that in a rehearsal.
+    /// Uses a universe that the background thread has built: times its kernel, or moves the run to it. Returns the
+    /// made-up time that this takes under a test's `Rehearsal`, and otherwise zero.
     async fn use_built(&mut self, contest: &mut Contest, job: Job, built: Option<Box<Self>>) -> Result<Duration> {
         let mut timing = None;
         match (job, built) {
@@ -339,8 +347,9 @@ impl Universe {
         Ok(timing.filter(|_| self.settings.rehearsal.is_some()).map_or(Duration::ZERO, |timing| 2 * timing.time))
     }
 
-    /// Steps one batch to warm up, and times another as long. Given a `rival`, the batches are the same as its own, and
-    /// `None` means that this kernel was too slow to finish. Otherwise they are doubled until they are long enough.
+    /// Times this universe's kernel: steps some generations to warm up, and then times as many again. Given `rival`,
+    /// the timing to beat, it steps the same generations as that did, and returns `None` if it is too slow to finish.
+    /// Otherwise it doubles the number of generations until they take long enough to time.
     async fn time_batches(&mut self, rival: Option<Timing>) -> Result<Option<Timing>> {
         let pretended = self.settings.rehearsal.as_ref().zip(self.settings.gpu.kernel_config);
         let pretended = pretended.map(|(rehearsal, config)| (rehearsal.generation_cost)(config));
@@ -362,7 +371,8 @@ impl Universe {
     }
 }
 
-/// Returns the first version of a candidate that the driver runs as it was asked to. Fails if that is not exact.
+/// Returns `candidate`, narrowed if need be until the driver runs its workgroup as one subgroup. Fails if the kernel
+/// gives other cells than the reference engine, or no width works.
 async fn sound_version(gpu: &Arc<Gpu>, candidate: KernelConfig, skips: bool) -> Result<KernelConfig> {
     for config in narrowings(candidate) {
         match check(gpu, config, skips).await? {

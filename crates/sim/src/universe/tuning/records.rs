@@ -1,5 +1,5 @@
-//! What has been learnt about a card's kernels, kept in `gigalife/kernels.tsv` in the user's cache folder. A line holds
-//! the release, the card, its driver, a subject and what is known of that, with tabs between them.
+//! The results of checking and tuning a card's kernels, kept in `gigalife/kernels.tsv` in the user's cache folder. A
+//! line holds the release, the card, its driver, a key and a value, with tabs between them.
 
 use std::{
     collections::BTreeMap,
