@@ -32,8 +32,8 @@ struct BandInfo {
     whole_height: u32,
 }
 
-@group(0) @binding(0) var<uniform> band: BandInfo;
-@group(0) @binding(1) var current: texture_2d<u32>;
+@group(1) @binding(1) var<uniform> band: BandInfo;
+@group(1) @binding(2) var current: texture_2d<u32>;
 
 // The states of 128 cells, as one texel for each bit of a state.
 alias States = array<vec4<u32>, PLANES>;

@@ -38,8 +38,8 @@ const CHANNELS = min(SIDE, 4u);
 // A word packs several counts, of FIELD bits each. This is a mask of the lowest BITS bits of each count.
 const MASK = 0xffffffffu / (0xffffffffu >> (32u - FIELD)) * (0xffffffffu >> (32u - BITS));
 
-@group(0) @binding(2) var previous: texture_2d<u32>;
-@group(1) @binding(3) var<storage, read_write> counts: array<atomic<u32>>;
+@group(1) @binding(3) var previous: texture_2d<u32>;
+@group(0) @binding(2) var<storage, read_write> counts: array<atomic<u32>>;
 
 // Splits each word into fields of BITS bits, and replaces each field with the number of its bits that are set.
 fn summed(texel: vec4<u32>) -> vec4<u32> {

@@ -3,7 +3,7 @@
 // The walk starts at the node ROOT, and branches on the states of ASKED cells of the neighbourhood in turn. OFFSETS
 // gives their places, from the top left of the 3×3 square.
 
-@group(1) @binding(5) var<storage, read_write> entries: array<u32>;
+@group(0) @binding(3) var<storage, read> entries: array<u32>;
 
 // The row of cells that this invocation is stepping, with the rows above and below it.
 var<private> window: array<array<Row, PLANES>, 3>;

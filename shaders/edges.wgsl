@@ -2,7 +2,7 @@
 // once a dispatch, and not in the loop over generations.
 
 // On a twisted grid, the cells just outside the grid. See rim.wgsl.
-@group(1) @binding(4) var<storage, read_write> rim: array<vec4<u32>>;
+@group(0) @binding(RIM_BINDING) var<storage, read> rim: array<vec4<u32>>;
 
 // The index in a `Row` at which the halo cells start, after the channels of the row's texels. Halo cells are not
 // interleaved. The eastern ones come first and the western ones last, so that the `Row` can be read as a ring.

@@ -16,7 +16,7 @@ struct FingerprintJob {
 @group(1) @binding(0) var<uniform> job: FingerprintJob;
 
 // The sum is spread over many slots, so that atomic adds do not contend. Each slot holds both halves of the hash.
-@group(1) @binding(3) var<storage, read_write> slots: array<array<atomic<u32>, 2>, SLOTS>;
+@group(0) @binding(2) var<storage, read_write> slots: array<array<atomic<u32>, 2>, SLOTS>;
 
 @compute @workgroup_size(INVOCATIONS)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {

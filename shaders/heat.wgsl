@@ -40,9 +40,9 @@ struct HeatJob {
 }
 
 @group(1) @binding(0) var<uniform> job: HeatJob;
-@group(1) @binding(1) var<storage, read_write> counts: array<u32>;
-@group(1) @binding(2) var<storage, read_write> earlier: array<u32>;
-@group(1) @binding(3) var<storage, read_write> blocks: array<u32>;
+@group(0) @binding(0) var<storage, read_write> counts: array<u32>;
+@group(0) @binding(1) var<storage, read_write> earlier: array<u32>;
+@group(0) @binding(2) var<storage, read_write> blocks: array<u32>;
 
 fn quantised(fraction: f32) -> u32 {
     return u32(min(fraction, 1.0) * 65535.0);

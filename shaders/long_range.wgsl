@@ -12,7 +12,7 @@
 // The table starts with BOUNDS entries, one for each neighbour count at which birth or survival turns on or off. An
 // entry is twice that count, plus 1 for survival. Then come the neighbourhood's RUNS horizontal runs of cells, each as
 // its row, its first column and its last column.
-@group(1) @binding(5) var<storage, read_write> table: array<i32>;
+@group(0) @binding(3) var<storage, read> table: array<i32>;
 
 // Bit-sliced neighbour counts: element i holds bit i of 128 cells' counts. They wrap around on overflow. `steps` holds
 // the signed differences between adjacent cells' counts, in the same form.

@@ -51,9 +51,9 @@ struct Measure {
     digest_second: atomic<u32>,
 }
 
-@group(0) @binding(2) var previous: texture_2d<u32>;
+@group(1) @binding(3) var previous: texture_2d<u32>;
 @group(1) @binding(0) var<uniform> job: MeasureJob;
-@group(1) @binding(2) var<storage, read_write> measures: array<Measure>;
+@group(0) @binding(1) var<storage, read_write> measures: array<Measure>;
 
 // One invocation's births, deaths and population, the four edges of its bounding box, and its part of the digest.
 var<private> sums: vec3<u32>;

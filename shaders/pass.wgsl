@@ -21,7 +21,10 @@ struct StepJob {
 
 @group(1) @binding(0) var<uniform> job: StepJob;
 
-@group(0) @binding(2) var next: texture_storage_2d<rgba32uint, write>;
+// The tiles to step, as plan.wgsl listed them.
+@group(0) @binding(2) var<storage, read> awake: array<u32>;
+
+@group(1) @binding(3) var next: texture_storage_2d<rgba32uint, write>;
 
 // One row of a lane's cells, with its halo. Lanes exchange these.
 alias Row = array<u32, WORDS>;

@@ -29,7 +29,12 @@ struct PlanJob {
 }
 
 @group(1) @binding(0) var<uniform> job: PlanJob;
-@group(1) @binding(4) var<storage, read_write> dispatches: array<array<atomic<u32>, 3>>;
+
+// The lists of tiles to step, one for each section (a range of tiles). A section's list starts at the index of the
+// section's first tile, and its entries are offsets from that tile.
+@group(0) @binding(2) var<storage, read_write> awake: array<u32>;
+
+@group(0) @binding(3) var<storage, read_write> dispatches: array<array<atomic<u32>, 3>>;
 
 // Finds the stamp of a row of tiles. The stamp is the serial number of the latest run of this kernel that listed a tile
 // for stepping in or beside that row.

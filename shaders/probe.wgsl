@@ -1,6 +1,6 @@
 // Reports how many invocations the driver really puts into a subgroup.
 
-@group(1) @binding(1) var<storage, read_write> size: u32;
+@group(0) @binding(0) var<storage, read_write> size: u32;
 
 @compute @workgroup_size(INVOCATIONS)
 fn main(@builtin(local_invocation_index) lane: u32) {

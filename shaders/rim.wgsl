@@ -22,8 +22,8 @@ struct Copy {
 }
 
 @group(1) @binding(0) var<uniform> job: RimJob;
-@group(1) @binding(1) var<storage, read_write> copies: array<Copy, 9>;
-@group(1) @binding(2) var<storage, read_write> rim: array<vec4<u32>>;
+@group(0) @binding(1) var<storage, read> copies: array<Copy, 9>;
+@group(0) @binding(0) var<storage, read_write> rim: array<vec4<u32>>;
 
 // Up to 32 cells of a row, and a mask of those that were found in the strip of the grid that these textures hold.
 struct Gathered { cells: u32, owned: u32 }

@@ -20,9 +20,9 @@ struct ShadeJob {
 }
 
 @group(1) @binding(0) var<uniform> job: ShadeJob;
-@group(1) @binding(1) var<storage, read_write> blocks: array<u32>;
-@group(1) @binding(2) var<storage, read_write> table: array<u32>;
-@group(1) @binding(3) var<storage, read_write> colours: array<u32>;
+@group(0) @binding(0) var<storage, read_write> blocks: array<u32>;
+@group(0) @binding(1) var<storage, read_write> table: array<u32>;
+@group(0) @binding(2) var<storage, read_write> colours: array<u32>;
 
 fn shade(is_none: bool, share: f32, shades: u32) -> u32 {
     return select(1u + u32(share * f32(shades - 2u) + 0.5), 0u, is_none);

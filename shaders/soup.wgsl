@@ -19,7 +19,7 @@ struct SoupJob {
 }
 
 @group(1) @binding(0) var<uniform> job: SoupJob;
-@group(0) @binding(2) var next: texture_storage_2d<rgba32uint, write>;
+@group(1) @binding(3) var next: texture_storage_2d<rgba32uint, write>;
 
 // Generates two runs of 32 random cells in row `y`.
 fn runs(columns: vec2<u32>, y: u32) -> vec2<u32> {

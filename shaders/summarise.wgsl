@@ -27,7 +27,7 @@ struct Slot {
     bottom: atomic<u32>,
 }
 
-@group(1) @binding(3) var<storage, read_write> slots: array<Slot, SLOTS>;
+@group(0) @binding(2) var<storage, read_write> slots: array<Slot, SLOTS>;
 
 @compute @workgroup_size(INVOCATIONS)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {

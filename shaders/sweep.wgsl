@@ -3,7 +3,7 @@
 
 // The number of workgroups that have run. The host compares it with what it dispatched, to notice work that a driver
 // dropped.
-@group(1) @binding(2) var<storage, read_write> workgroups_run: atomic<u32>;
+@group(0) @binding(1) var<storage, read_write> workgroups_run: atomic<u32>;
 
 // Adds this workgroup to `workgroups_run`, and returns whether this invocation is among the first `count`, which have
 // work to do.

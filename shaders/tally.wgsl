@@ -23,11 +23,7 @@ struct Tally {
     population_high: atomic<u32>,
 }
 
-@group(1) @binding(2) var<storage, read_write> tallies: array<Tally>;
-
-// The lists of tiles to step, one for each section (a range of tiles). A section's list starts at the index of the
-// section's first tile, and its entries are offsets from that tile.
-@group(1) @binding(3) var<storage, read_write> awake: array<u32>;
+@group(0) @binding(1) var<storage, read_write> tallies: array<Tally>;
 
 fn add_to_totals(pass_index: u32, occupied: i32, population: i32) {
     atomicAdd(&tallies[pass_index].occupied, u32(occupied));

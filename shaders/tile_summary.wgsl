@@ -11,7 +11,7 @@ const CHANGED_SOUTH = 4u;
 const CHANGED_WEST = 8u;
 const CHANGED_EAST = 16u;
 
-@group(1) @binding(1) var<storage, read_write> summaries: array<atomic<u32>>;
+@group(0) @binding(0) var<storage, read_write> summaries: array<atomic<u32>>;
 
 fn summary_index(side: u32, tile: u32) -> u32 {
     return side * band.tiles_across * band.tiles_down + tile;

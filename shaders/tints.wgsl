@@ -19,8 +19,8 @@ struct TintsJob {
 @group(1) @binding(0) var<uniform> job: TintsJob;
 
 // `sums` receives the total red, green and blue of each square of cells. `lights` gives those three for each state.
-@group(1) @binding(3) var<storage, read_write> sums: array<f32>;
-@group(1) @binding(4) var<storage, read_write> lights: array<f32>;
+@group(0) @binding(2) var<storage, read_write> sums: array<f32>;
+@group(0) @binding(3) var<storage, read> lights: array<f32>;
 
 @compute @workgroup_size(INVOCATIONS)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {

@@ -7,40 +7,9 @@ use gigalife_core::Result;
 use web_time::Instant;
 
 use super::{
-    Loss, Purpose, Queue, Submission,
+    Loss, Program, Purpose, Queue, Submission,
     queue::{ExpectedReadback, JOB_SLOTS, JOB_STRIDE, MOST_COPY_RUNS},
 };
-
-/// A compiled kernel with its buffers. Bind group 1 holds the dispatch's arguments, then the storage buffers.
-pub struct Program {
-    pipeline: wgpu::ComputePipeline,
-    buffers: wgpu::BindGroup,
-}
-
-impl Program {
-    /// `first_group` is the layout of bind group 0, which is supplied with each dispatch.
-    pub fn new(
-        queue: &Queue,
-        label: &str,
-        source: String,
-        first_group: &wgpu::BindGroupLayout,
-        buffers: &[&wgpu::Buffer],
-    ) -> Result<Self> {
-        let binding =
-            |ty, has_dynamic_offset| wgpu::BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None };
-        let mut types = vec![binding(wgpu::BufferBindingType::Storage { read_only: false }, false); 1 + buffers.len()];
-        types[0] = binding(wgpu::BufferBindingType::Uniform, true);
-        let layout = queue.gpu.layout(wgpu::ShaderStages::COMPUTE, &types);
-
-        let job =
-            wgpu::BufferBinding { buffer: &queue.jobs, offset: 0, size: wgpu::BufferSize::new(JOB_STRIDE as u64) };
-        let storage = buffers.iter().map(|buffer| buffer.as_entire_binding());
-        Ok(Self {
-            pipeline: queue.gpu.pipeline(label, source, &[Some(first_group), Some(&layout)])?,
-            buffers: queue.gpu.bind(&layout, std::iter::once(wgpu::BindingResource::Buffer(job)).chain(storage)),
-        })
-    }
-}
 
 pub enum Workgroups<'a> {
     Direct(u32),
@@ -83,10 +52,11 @@ impl<'a> Batch<'a> {
         }
     }
 
+    /// Records a dispatch whose arguments are `job`. `group` comes from [`Queue::dispatch_group`].
     pub fn dispatch(
         &mut self,
         program: &Program,
-        first_group: &wgpu::BindGroup,
+        group: &wgpu::BindGroup,
         job: impl Pod,
         workgroups: Workgroups,
     ) -> Result<()> {
@@ -101,8 +71,8 @@ impl<'a> Batch<'a> {
         self.is_copying = false;
         let pass = self.pass.get_or_insert_with(|| self.queue.gpu.begin_pass(&mut self.encoder));
         pass.set_pipeline(&program.pipeline);
-        pass.set_bind_group(0, first_group, &[]);
-        pass.set_bind_group(1, &program.buffers, &[offset as u32]);
+        pass.set_bind_group(0, &program.buffers, &[]);
+        pass.set_bind_group(1, group, &[offset as u32]);
         match workgroups {
             Workgroups::Direct(count) => pass.dispatch_workgroups(count, 1, 1),
             Workgroups::Indirect(buffer, offset) => pass.dispatch_workgroups_indirect(buffer, offset),

@@ -10,6 +10,7 @@ mod in_flight;
 mod kept_kernels;
 #[cfg(not(target_family = "wasm"))]
 mod polling;
+mod program;
 mod queue;
 mod requirements;
 mod resources;
@@ -23,13 +24,14 @@ pub mod wgsl;
 #[cfg(not(target_family = "wasm"))]
 pub use adapter::adapters;
 pub use adapter::{Adapter, instance};
-pub use batch::{Batch, Program, Workgroups};
+pub use batch::{Batch, Workgroups};
 pub use device::Gpu;
 pub use fork::{has_inherited_drivers, require_own_drivers};
 pub use in_flight::{FLIGHT_TIME, InFlight};
 pub use kept_kernels::{KeptKernel, cache_folder};
 #[cfg(not(target_family = "wasm"))]
 pub use polling::block_on;
+pub use program::Program;
 pub use queue::{Loss, Purpose, Queue, Readback, Submission};
 pub use requirements::device_descriptor;
 pub use textures::{UINT_TEXTURE, storage_texture, texture};

@@ -180,9 +180,8 @@ impl Bands {
         let divided = divide(grid, whole, config, planes, sides)?;
         let (across, down) = (u64::from(divided[0].tiles_across), u64::from(divided[0].tiles_down));
         let summaries = gpu.storage("the summaries of the tiles", 4 * (2 * across * down + down))?;
-        let writing_layout =
-            gpu.layout(wgpu::ShaderStages::COMPUTE, &[INFO_BINDING, UINT_TEXTURE, crate::storage_texture(FORMAT)]);
-        let reading_layout = gpu.layout(wgpu::ShaderStages::COMPUTE, &[INFO_BINDING, UINT_TEXTURE, UINT_TEXTURE]);
+        let writing_layout = queue.dispatch_layout(&[INFO_BINDING, UINT_TEXTURE, crate::storage_texture(FORMAT)]);
+        let reading_layout = queue.dispatch_layout(&[INFO_BINDING, UINT_TEXTURE, UINT_TEXTURE]);
         let texels: u128 =
             divided.iter().map(|info| texture_size(info, planes).map(u128::from).iter().product::<u128>()).sum();
         let (bytes, name) =
@@ -205,7 +204,7 @@ impl Bands {
                 [0, 1].map(|side| {
                     let [current, other] =
                         [side, 1 - side].map(|side| wgpu::BindingResource::TextureView(&views[side]));
-                    gpu.bind(layout, [uniform.as_entire_binding(), current, other])
+                    queue.dispatch_group(layout, &[uniform.as_entire_binding(), current, other])
                 })
             };
             Ok(Band { info, planes, writing: bind(&writing_layout), reading: bind(&reading_layout), textures })

@@ -114,7 +114,7 @@ impl Kernel {
         }
     }
 
-    /// The rule's lookup table, which the step kernel binds as its last buffer.
+    /// The rule's lookup table, if the step kernel needs one.
     pub fn table(&self) -> Option<&[u32]> {
         match &self.method {
             Method::Circuit { .. } => None,
@@ -209,6 +209,7 @@ impl Kernel {
         let has_whole_tiles = wraps && width.is_multiple_of(self.config.tile_width().into());
         base.number("WORDS", self.config.words())
             .number("DEPTH", self.config.depth)
+            .number("RIM_BINDING", 3 + u32::from(self.table().is_some()))
             .flag("WHOLE_TILES", has_whole_tiles)
             // `RAGGED` means that the cells seen beyond the grid's side edges do not line up with a tile's border, so
             // the kernel must shift them into place.

@@ -28,14 +28,14 @@ async fn subgroup_size(queue: &Arc<Queue>) -> Result<Option<u32>> {
     let gpu = &queue.gpu;
     let Some((_, greatest)) = gpu.adapter.subgroup_sizes().filter(|_| gpu.has_subgroups()) else { return Ok(None) };
     let source = Source::default().number("INVOCATIONS", greatest).code(include_str!("../../../../shaders/probe.wgsl"));
-    let (nothing, size) = (gpu.layout(wgpu::ShaderStages::COMPUTE, &[]), gpu.storage("the subgroup size", 4)?);
-    let compile = || Program::new(queue, "the subgroup probe", source.finish(), &nothing, &[&size]);
+    let (layout, size) = (queue.dispatch_layout(&[]), gpu.storage("the subgroup size", 4)?);
+    let compile = || Program::new(queue, "the subgroup probe", source.finish(), &layout, &[&size], &[]);
     let Ok(program) = gpu.catch_refusal("the subgroup probe", compile).await else {
         // A driver that rejects this test kernel would reject the step kernel's subgroup shuffles too, so use none.
         return gpu.check().map(|()| None);
     };
     let mut batch = Batch::new(queue);
-    batch.dispatch(&program, &gpu.bind(&nothing, []), (), Workgroups::Direct(1))?;
+    batch.dispatch(&program, &queue.dispatch_group(&layout, &[]), (), Workgroups::Direct(1))?;
     let size = batch.submit_reading(Purpose::Other, &[(&size, 4)])?.read().await?.words()[0];
     Ok(size.is_power_of_two().then_some(size))
 }

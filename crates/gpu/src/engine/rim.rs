@@ -45,7 +45,7 @@ impl Rim {
             gpu.storage("a twisted grid with sides this long", entries * u64::from(bands.planes * TEXEL_BYTES))?;
         let copies = gpu.storage_of("the copies of the grid", &copies(topology))?;
         let text = bands.source().code(include_str!("../../../../shaders/rim.wgsl")).finish();
-        let program = Program::new(&bands.queue, "the rim kernel", text, &bands.reading_layout, &[&copies, &cells])?;
+        let program = Program::new(&bands.queue, "the rim kernel", text, &bands.reading_layout, &[&cells], &[&copies])?;
         Ok(Self { cells, program, depth })
     }
 

@@ -64,8 +64,8 @@ impl Bands {
         let (counter, result) = (gpu.storage("a counter", 4)?, gpu.storage(sweep.label, result_size)?);
         let layout = if sweep.fills { &self.writing_layout } else { &self.reading_layout };
         let input = (!sweep.input.is_empty()).then(|| gpu.storage_of(sweep.label, sweep.input)).transpose()?;
-        let buffers: Vec<_> = [&self.summaries, &counter, &result].into_iter().chain(&input).collect();
-        let program = Program::new(&self.queue, sweep.label, sweep.source.finish(), layout, &buffers)?;
+        let (written, read) = ([&self.summaries, &counter, &result], Vec::from_iter(&input));
+        let program = Program::new(&self.queue, sweep.label, sweep.source.finish(), layout, &written, &read)?;
 
         let mut pace = BatchSizer::starting_at(sweep.least_invocations).with_duration(gpu.submission_time());
         let most = (MOST_GROWTH * sweep.least_invocations).min((Workgroups::MOST * INVOCATIONS).into());

@@ -56,7 +56,7 @@ fn stride_of(area: &Area) -> usize {
 
 pub struct DeviceMap {
     pub queue: Arc<Queue>,
-    /// An empty bind group and its layout. A dispatch must be given a group of textures, and these kernels use none.
+    /// The bind group that is given with each dispatch. It has only the arguments, since pictures use no textures here.
     no_textures: (wgpu::BindGroupLayout, wgpu::BindGroup),
     blocks: wgpu::Buffer,
     /// A second buffer like `blocks`. An update writes its results here, and then swaps the two. Between updates, this
@@ -72,8 +72,8 @@ pub struct DeviceMap {
 impl DeviceMap {
     pub fn new(queue: &Arc<Queue>) -> Result<Self> {
         let gpu = &queue.gpu;
-        let layout = gpu.layout(wgpu::ShaderStages::COMPUTE, &[]);
-        let group = gpu.bind(&layout, []);
+        let layout = queue.dispatch_layout(&[]);
+        let group = queue.dispatch_group(&layout, &[]);
         Ok(Self {
             queue: Arc::clone(queue),
             no_textures: (layout, group),
@@ -115,7 +115,7 @@ impl DeviceMap {
     ) -> Result<()> {
         let (layout, group) = &self.no_textures;
         let source = source.number("INVOCATIONS", INVOCATIONS).finish();
-        let program = Program::new(&self.queue, "a picture", source, layout, buffers)?;
+        let program = Program::new(&self.queue, "a picture", source, layout, buffers, &[])?;
         let most = Workgroups::MOST * INVOCATIONS;
         (0..count).step_by(most as usize).try_for_each(|first| {
             let length = most.min(count - first);

@@ -46,7 +46,7 @@ impl Measurer {
             .code(include_str!("../../../../../shaders/measure.wgsl"));
         let buffers = [&bands.summaries, &measures];
         let program =
-            Program::new(&bands.queue, "the measuring kernel", source.finish(), &bands.reading_layout, &buffers)?;
+            Program::new(&bands.queue, "the measuring kernel", source.finish(), &bands.reading_layout, &buffers, &[])?;
         let tile_texels = bands.info().tile_columns * bands.info().tile_rows;
         let least_tiles = if bands.queue.gpu.adapter.is_software() { SOFTWARE_TEXELS / tile_texels } else { 1 };
         Ok(Self { program, sections, skips, least_tiles: least_tiles.clamp(1, 16), measures })

@@ -15,7 +15,7 @@ use crate::{
     Batch, InFlight, Program, Purpose, Readback, Submission, Workgroups,
     engine::{
         Kernel,
-        bands::{Bands, TEXEL_BYTES},
+        bands::Bands,
         jobs::{Measure, PlanJob, StepJob, Tally},
         kernel::PLAN_TILES,
         rim::Rim,
@@ -62,21 +62,27 @@ impl Recorder {
         let dispatches = gpu.storage("the dispatches", DISPATCH_BYTES * MOST_DISPATCHES.max(sections.len()) as u64)?;
         let rim =
             (kernel.edges == Edges::Twisted).then(|| Rim::new(bands, topology, kernel.config.depth)).transpose()?;
-        let rim_cells =
-            rim.as_ref().map_or_else(|| gpu.storage("the rim", TEXEL_BYTES.into()), |rim| Ok(rim.cells.clone()))?;
 
         let table = kernel.table().map(|words| gpu.storage_of("the rule", words)).transpose()?;
-        let buffers: Vec<_> = [&bands.summaries, &tallies, &awake, &rim_cells].into_iter().chain(&table).collect();
+        let read: Vec<_> = [&awake].into_iter().chain(&table).chain(rim.as_ref().map(|rim| &rim.cells)).collect();
         let step = Program::new(
             queue,
             "the step kernel",
             kernel.step_source(bands.source()),
             &bands.writing_layout,
-            &buffers,
+            &[&bands.summaries, &tallies],
+            &read,
         )?;
         let buffers = [&bands.summaries, &tallies, &awake, &dispatches];
         let plan = || {
-            Program::new(queue, "the plan kernel", kernel.plan_source(bands.source()), &bands.reading_layout, &buffers)
+            Program::new(
+                queue,
+                "the plan kernel",
+                kernel.plan_source(bands.source()),
+                &bands.reading_layout,
+                &buffers,
+                &[],
+            )
         };
         let plan = kernel.skips.then(plan).transpose()?;
         Ok(Self { tiling, sections, step, plan, rim, measurer: None, tallies, dispatches })
