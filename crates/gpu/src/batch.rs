@@ -62,7 +62,9 @@ impl<'a> Batch<'a> {
     ) -> Result<()> {
         if self.jobs.len() == JOB_SLOTS * JOB_STRIDE {
             // The argument buffer is full, so the remaining dispatches go into another submission.
-            self.flush()?;
+            self.pass = None;
+            self.write_jobs();
+            self.queue.gpu.submit(std::mem::replace(&mut self.encoder, self.queue.gpu.encoder()))?;
             self.serial = self.queue.next_serial();
         }
         let offset = self.jobs.len();
@@ -99,15 +101,13 @@ impl<'a> Batch<'a> {
         &mut self.encoder
     }
 
-    fn flush(&mut self) -> Result<wgpu::SubmissionIndex> {
-        self.pass = None;
+    fn write_jobs(&mut self) {
         // The submission's serial number goes in the last buffer write queued. If the host reads that number back, the
         // driver has run the earlier writes too.
         self.jobs[..4].copy_from_slice(&self.serial.to_ne_bytes());
         self.queue.gpu.write(&self.queue.jobs, 0, &self.jobs);
         self.queue.count_dispatches(self.jobs.len() / JOB_STRIDE - 1);
         self.jobs.truncate(JOB_STRIDE);
-        self.queue.gpu.submit(std::mem::replace(&mut self.encoder, self.queue.gpu.encoder()))
     }
 
     /// Submits the batch. `copy` records the commands that put `size` bytes of results into the readback buffer.
@@ -126,10 +126,13 @@ impl<'a> Batch<'a> {
         }
         if loss != Some(Loss::Everything) {
             copy(&mut self.encoder, &buffer);
-            self.encoder.copy_buffer_to_buffer(&queue.copy_sentinels, 0, &buffer, size, sentinels_size);
+            if sentinels_size > 0 {
+                self.encoder.copy_buffer_to_buffer(&queue.copy_sentinels, 0, &buffer, size, sentinels_size);
+            }
             self.encoder.copy_buffer_to_buffer(&queue.jobs, 0, &buffer, size + sentinels_size, 4);
         }
-        let index = self.flush()?;
+        self.write_jobs();
+        let index = queue.gpu.submit(self.encoder)?;
         let sentinels = [&self.copy_sentinels[..], &[self.serial]].concat();
         Ok(queue.track(index, purpose, ExpectedReadback { buffer, size, sentinels, started: self.started }))
     }

@@ -128,15 +128,10 @@ impl Recorder {
 
     pub fn submit(&self, bands: &Bands, works: &[Work]) -> Result<Submission> {
         let mut batch = bands.batch();
-        let gpu = &bands.queue.gpu;
-        gpu.write(&self.tallies, 0, &vec![Tally::default(); works.len()]);
         if works.iter().any(|work| work.is_planned) {
-            gpu.write(&self.dispatches, 0, &vec![EMPTY_DISPATCH; works.len() * self.sections.len()]);
+            bands.queue.gpu.write(&self.dispatches, 0, &vec![EMPTY_DISPATCH; works.len() * self.sections.len()]);
         }
         let measurer = self.measurer.as_ref().filter(|_| works.iter().any(|work| work.detail().is_some()));
-        if let Some(measurer) = measurer {
-            gpu.write(&measurer.measures, 0, &vec![Measure::default(); works.len()]);
-        }
         for (index, work) in works.iter().enumerate() {
             if let Some(start) = work.start {
                 self.record_start(bands, &mut batch, index, work, start)?;
@@ -148,16 +143,19 @@ impl Recorder {
         let lists_size = DISPATCH_BYTES * self.sections.len() as u64;
         let measures_size = measurer.map_or(0, |_| works.len() * size_of::<Measure>()) as u64;
         batch.submit(Purpose::Steps, tallies_size + lists_size + measures_size, |encoder, target| {
-            encoder.copy_buffer_to_buffer(&self.tallies, 0, target, 0, tallies_size);
-            encoder.copy_buffer_to_buffer(
-                &self.dispatches,
-                (works.len() as u64 - 1) * lists_size,
-                target,
-                tallies_size,
-                lists_size,
-            );
+            // The counters are zeroed here for the next submission, which spares that one an upload. Zeroing them before
+            // its dispatches would be unsafe: a driver that dropped both would leave old counts that look right.
+            let mut take = |counters, offset, size| {
+                encoder.copy_buffer_to_buffer(counters, 0, target, offset, size);
+                encoder.clear_buffer(counters, 0, Some(size));
+            };
+            take(&self.tallies, 0, tallies_size);
             if let Some(measurer) = measurer {
-                encoder.copy_buffer_to_buffer(&measurer.measures, 0, target, tallies_size + lists_size, measures_size);
+                take(&measurer.measures, tallies_size + lists_size, measures_size);
+            }
+            if works.last().is_some_and(|work| work.is_planned) {
+                let last = (works.len() as u64 - 1) * lists_size;
+                encoder.copy_buffer_to_buffer(&self.dispatches, last, target, tallies_size, lists_size);
             }
         })
     }
