@@ -257,7 +257,8 @@ impl Passes {
             self.jobs = Vec::new();
             return Err(error);
         }
-        let room = memory_limit.map_or(u64::MAX, |limit| (limit - used as u64) / FULL_TILE_BYTES).max(MIN_JOBS);
+        let job_growth = FULL_TILE_BYTES * planes.len() as u64;
+        let room = memory_limit.map_or(u64::MAX, |limit| (limit - used as u64) / job_growth).max(MIN_JOBS);
         let (started, end) = (Instant::now(), self.jobs.len().min(first + self.pace.units().min(room) as usize));
         let context = Context {
             planes,
