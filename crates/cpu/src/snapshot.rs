@@ -37,7 +37,7 @@ pub trait Remote: Send + Sync {
     /// The number by which the other processes know the snapshot.
     fn number(&self) -> u64;
 
-    /// The memory that the snapshot takes on each machine.
+    /// The memory that the snapshot takes on one computer of the MPI job, on average.
     fn bytes(&self) -> u128;
 
     fn has_cells_of(&self, other: &dyn Remote) -> bool;

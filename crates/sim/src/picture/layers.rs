@@ -1,4 +1,5 @@
-//! The pictures that make up a view, and where a camera puts them. The window and the files both draw from this.
+//! The pictures that make up a view, and where a camera puts them. The window, screenshots and videos are all rendered
+//! from these.
 
 use std::{ops::Range, sync::Arc};
 

@@ -108,8 +108,8 @@ impl Follower {
                 let live = self.cells.word(start) & inside;
                 let changed = live ^ (self.previous.word(start) & inside);
                 match raster.index(start.moved(-raster.origin.x, -raster.origin.y)).filter(|_| raster.level == 0) {
-                    // At zoom level 0 the picture has a count for each cell, so the word's bits go to consecutive
-                    // counts.
+                    // At zoom level 0 the picture has a count for each cell, so the 64 cells of a word go to
+                    // consecutive counts.
                     Some(first) => {
                         add_bits(&mut raster.live[first..], live);
                         raster.changed.iter_mut().for_each(|counts| add_bits(&mut counts[first..], changed));

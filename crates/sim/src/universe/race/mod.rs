@@ -60,8 +60,8 @@ pub struct Race {
     is_last: bool,
 }
 
-/// A guard that takes `auto`'s state and the kernel tuner out of a universe, and puts them back when dropped. They
-/// therefore survive a future that is dropped half way.
+/// Takes the automatic engine chooser and the kernel tuner out of a universe, so that they can step it without setting
+/// themselves off again. They are put back when this guard is dropped, even if the run is cancelled half way.
 struct Paused<'a> {
     universe: &'a mut Universe,
     race: Option<Box<Race>>,
