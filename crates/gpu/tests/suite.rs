@@ -74,7 +74,11 @@ async fn advance(engine: &mut dyn Stepper, queue: Option<&Queue>, generations: u
 }
 
 async fn run_a_soup(engine: &mut dyn Stepper, queue: Option<&Queue>) -> Result<Summary> {
-    engine.fill(torus().extent(), Soup::new(0.4, 7)?).await?;
+    run_a_soup_on(torus(), engine, queue).await
+}
+
+async fn run_a_soup_on(grid: Topology, engine: &mut dyn Stepper, queue: Option<&Queue>) -> Result<Summary> {
+    engine.fill(grid.extent(), Soup::new(0.4, 7)?).await?;
     advance(engine, queue, 30).await?;
     engine.summary().await
 }
@@ -90,13 +94,17 @@ fn by_the_reference(rule: &str) -> Summary {
     result
 }
 
-/// A card's workgroup has more lanes than a software adapter's, and here more than the grid has rows.
+/// A card's workgroup has more lanes than a software adapter's. The grids give each lane at most one row, one or two
+/// rows, and exactly two.
 fn a_card_holds_a_small_grid_in_one_workgroup() {
     let (queue, rule, config) = (own_queue(), LIFE.parse().unwrap(), Card::default().small());
-    let engine = GpuEngine::new(Arc::clone(&queue), rule, torus(), true, config, Options::default());
-    let mut engine = block_on(engine).unwrap();
-    assert!(engine.kernel_config().holds_grid && engine.kernel_config().lanes == 128);
-    assert_eq!(block_on(run_a_soup(&mut engine, Some(&queue))).unwrap(), by_the_reference(LIFE));
+    for grid in [torus(), Topology::bounded(131, 201).unwrap(), Topology::torus(256, 256).unwrap()] {
+        let engine = GpuEngine::new(Arc::clone(&queue), rule, grid, true, config, Options::default());
+        let (mut engine, mut reference) = (block_on(engine).unwrap(), OnHost::new(Reference::new(rule, grid).unwrap()));
+        assert!(engine.kernel_config().holds_grid && engine.kernel_config().lanes == 128);
+        let found = block_on(run_a_soup_on(grid, &mut engine, Some(&queue))).unwrap();
+        assert_eq!(found, block_on(run_a_soup_on(grid, &mut reference, None)).unwrap(), "{grid}");
+    }
 }
 
 /// A future that woke itself would be polled far more often, and one that nothing woke would never end.
