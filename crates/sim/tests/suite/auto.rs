@@ -138,7 +138,9 @@ fn a_large_busy_universe_starts_on_the_card() {
 }
 
 fn a_long_run_moves_to_the_card_and_back(rule: &str) {
-    let mut pair = pair_of(|| Simulation::builder().rule_named(rule).soup(0.4, 2), with_card);
+    // The memory limit is not for the grid engines, and must not come to apply to `cpu` when it takes over again.
+    let set_up = |builder| with_card(builder).memory_limit(1000);
+    let mut pair = pair_of(|| Simulation::builder().rule_named(rule).soup(0.4, 2), set_up);
     assert_eq!((pair.simulation.engine(), pair.simulation.adapter()), (Engine::Cpu, None));
     run_until_on(&mut pair, Engine::Gpu);
     assert!(pair.simulation.adapter().is_some() && pair.simulation.notes()[0].contains("gpu engine"));

@@ -320,7 +320,8 @@ impl Universe {
     fn hand_over(&mut self, mut rival: Box<Self>) {
         self.swap_engines(&mut rival);
         rival.note_messages().iter().for_each(|note| self.tell(note.clone()));
-        if self.engine() != Engine::Gpu {
+        // While it was on trial, the new engine may have had a smaller limit. `cpu` has none, since its grid cannot grow.
+        if matches!(self.engine(), Engine::Sparse | Engine::HashLife) {
             self.backend.stepper.limit_memory(memory::budget(self.settings.tiled.memory_limit));
         }
         let Some(race) = &mut self.race else { return };
