@@ -13,10 +13,14 @@ pub fn all() -> Vec<Trial> {
 }
 
 fn a_checkpointed_run_continues() {
+    ["--size 128", "--soup-size 128"].into_iter().for_each(assert_continues);
+}
+
+fn assert_continues(universe: &str) {
     let sandbox = Sandbox::new();
     // The injected fault happens only when work is submitted after its generation. So the run is too long for the
     // engine to submit all at once.
-    let run = "run --size 128 --engine gpu -g 1000 --every 1 --json";
+    let run = format!("run {universe} --engine gpu -g 1000 --every 1 --json");
     let sound = sandbox.run(&format!("{run} --log sound.csv"));
     for fault in ["lose:50", "drop:50"] {
         let faulty = |more: &str| {

@@ -174,6 +174,8 @@ fn every_engine_gives_the_same_census() {
     };
     let on_a_torus = |engine| settled(engine, Simulation::builder().torus(200, 130).soup(0.375, 2));
     assert_eq!(on_a_torus(Engine::Gpu), on_a_torus(Engine::Cpu));
+    let on_the_plane = |engine| settled(engine, builtin("r-pentomino"));
+    assert_eq!(on_the_plane(Engine::Gpu), on_the_plane(Engine::Sparse));
     // The expected counts are the published census of the acorn's ash.
     for engine in [Engine::Sparse, Engine::HashLife] {
         let counts = counts(&settled(engine, builtin("acorn")));
