@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, iter, ops::Range, vec};
 
-use super::{AsyncCells, Bitmap, low_bits};
+use super::{AsyncCells, Bitmap, Summary, low_bits};
 use crate::{Point, Rect, Result};
 
 pub const STRIP_ROWS: i64 = 64;
@@ -113,6 +113,18 @@ impl<'a, C: AsyncCells + ?Sized> Strips<'a, C> {
             self.fetched = batch.into_iter().map(strip).collect::<Vec<_>>().into_iter();
         }
         Ok(self.fetched.next())
+    }
+}
+
+impl Summary {
+    /// Summarises the cells inside `region` of a source that may be on a GPU.
+    #[doc(hidden)]
+    pub async fn fetch_from(cells: &(impl AsyncCells + ?Sized), region: Rect) -> Result<Self> {
+        let (mut summary, mut strips) = (Self::default(), Strips::new(cells, region, 0).await?);
+        while let Some(strip) = strips.next().await? {
+            summary = strip.bitmaps.iter().map(Self::of_bitmap).fold(summary, Self::merged);
+        }
+        Ok(summary)
     }
 }
 

@@ -5,9 +5,9 @@
 
 use std::fmt;
 
-use super::{AsyncCells, Bitmap, Strips};
+use super::Bitmap;
 use crate::{
-    Point, Rect, Result,
+    Point, Rect,
     hash::{SEEDS, absorb, mix},
 };
 
@@ -70,16 +70,6 @@ impl Summary {
     /// Returns the hash of the live cells.
     pub fn digest(&self) -> Digest {
         self.digest
-    }
-
-    /// Summarises the cells inside `region` of a source that may be on a GPU.
-    #[doc(hidden)]
-    pub async fn fetch_from(cells: &(impl AsyncCells + ?Sized), region: Rect) -> Result<Self> {
-        let (mut summary, mut strips) = (Self::default(), Strips::new(cells, region, 0).await?);
-        while let Some(strip) = strips.next().await? {
-            summary = strip.bitmaps.iter().map(Self::of_bitmap).fold(summary, Self::merged);
-        }
-        Ok(summary)
     }
 
     /// Summarises a bitmap whose left edge is a multiple of 64. Inlining lets it use its caller's SIMD instructions.

@@ -10,6 +10,7 @@ use super::{
     collector::Collector,
     hash_rows::HashRows,
     header::Header,
+    raw_rows::Rows,
     rule_file::{self, InlineRules},
     seal::Seal,
 };
@@ -74,7 +75,7 @@ pub struct Metadata {
     pub seal: Option<Seal>,
     /// The layout of the rows in an uncompressed, checksummed PBM or PGM file, which lets each MPI rank read its own
     /// rows.
-    pub raw_rows: Option<super::netpbm::Rows>,
+    pub raw_rows: Option<Rows>,
     /// A summary of the cells as the file stores them, kept when the options swap live and dead cells. The file's
     /// checksum is checked against this, and not against the swapped cells.
     pub before_inverting: Option<RunningSummary>,

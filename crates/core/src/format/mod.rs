@@ -28,6 +28,7 @@ pub mod netpbm;
 mod npy;
 pub mod plaintext;
 pub mod png;
+mod raw_rows;
 mod reader;
 mod rle;
 mod rows;

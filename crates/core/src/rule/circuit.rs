@@ -4,12 +4,9 @@ use std::ops::{BitAnd, BitOr, BitXor, Not};
 
 pub use super::inputs::{INPUTS, ROW_INPUTS};
 use super::{
-    Rule, Table,
-    cache::Cache,
+    Table,
     inputs::{self, MIDDLE, ONES, TWOS},
-    synthesis,
 };
-use crate::{Error, ErrorKind, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operator {
@@ -45,24 +42,7 @@ pub struct Circuit {
 }
 
 impl Circuit {
-    /// Returns the circuit that steps a rule's even generations, after checking it on all 512 neighbourhoods.
-    ///
-    /// Odd generations differ only under a rule with B0 and without S8, whose odd generations are stored inverted. They
-    /// use the same circuit with its inputs and output inverted.
-    pub fn compile(rule: &Rule) -> Result<Self> {
-        static CACHE: Cache<Circuit> = Cache::new();
-        let table = rule.step_table(0);
-        let circuit = if table == Rule::life().table { Draft::life() } else { CACHE.get(table, synthesis::search) };
-        if circuit.table() != table {
-            return Err(Error::new(
-                ErrorKind::Rule,
-                format!("the circuit compiled for {rule} is wrong; please report this"),
-            ));
-        }
-        Ok(circuit)
-    }
-
-    fn table(&self) -> Table {
+    pub(super) fn table(&self) -> Table {
         let mut draft = Draft::default();
         let output = self.gates.iter().fold(0, |_, &Gate(operator, a, b)| draft.add(operator, a, b));
         draft.wires[output]
@@ -120,7 +100,7 @@ impl Draft {
 
     /// Builds Life's circuit. The neighbour count is held as one bit of weight 1 and four bits of weight 2. A cell
     /// lives if exactly one of those four is set (a count of 2 or 3), and either the count is odd or the cell is alive.
-    fn life() -> Circuit {
+    pub(super) fn life() -> Circuit {
         use Operator::{And, Or, Xor};
         let mut draft = Self::default();
         let (one, [a, b, c, d]) = draft.partial_count(false);

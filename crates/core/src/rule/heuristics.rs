@@ -35,6 +35,12 @@ impl Noise {
     }
 }
 
+/// The random numbers and the count of work done, which all parts of the search for a network of gates share.
+pub struct SearchState {
+    pub noise: Noise,
+    pub work: usize,
+}
+
 /// Returns how many bits are still needed to describe the truth table `goal` once `wire` is known, over the
 /// neighbourhoods in `care`. Returns `None` if the wire is constant over those neighbourhoods.
 pub fn conditional_entropy(goal: Table, care: Table, wire: Table) -> Option<f32> {

@@ -8,15 +8,36 @@
 use rustc_hash::FxHashMap;
 
 use super::{
-    Table,
+    Rule, Table,
+    cache::Cache,
     circuit::{Circuit, Draft, Operator},
     heuristics::{Noise, conditional_entropy},
 };
+use crate::{Error, ErrorKind, Result};
 
 /// The search stops once it has examined this many wires, which takes some tens of milliseconds.
 const EFFORT: usize = 400_000;
 
-pub fn search(table: Table) -> Circuit {
+impl Circuit {
+    /// Returns the circuit that steps a rule's even generations, after checking it on all 512 neighbourhoods.
+    ///
+    /// Odd generations differ only under a rule with B0 and without S8, whose odd generations are stored inverted. They
+    /// use the same circuit with its inputs and output inverted.
+    pub fn compile(rule: &Rule) -> Result<Self> {
+        static CACHE: Cache<Circuit> = Cache::new();
+        let table = rule.step_table(0);
+        let circuit = if table == Rule::life().table { Draft::life() } else { CACHE.get(table, search) };
+        if circuit.table() != table {
+            return Err(Error::new(
+                ErrorKind::Rule,
+                format!("the circuit compiled for {rule} is wrong; please report this"),
+            ));
+        }
+        Ok(circuit)
+    }
+}
+
+fn search(table: Table) -> Circuit {
     let starts = [false, true].map(|with_centre| {
         let mut draft = Draft::default();
         draft.add_count(with_centre);

@@ -21,8 +21,9 @@ pub use density::count_into;
 pub use digest::LeafDigest;
 pub use edit::Side;
 pub use leaf::{LEAF_LEVEL, Leaf};
-pub use stack::{STACKED, Stack};
-pub use store::{Branch, HIGHEST_LEVEL, HIGHEST_ROOT, LOWEST_ROOT, Quarters, Square, Store, TILE_LEVEL};
+pub use store::{
+    Branch, HIGHEST_LEVEL, HIGHEST_ROOT, LOWEST_ROOT, Quarters, STACKED, Square, Stack, Store, TILE_LEVEL,
+};
 use summary::{MOST_TILES, too_many_tiles};
 pub use summary::{SquareSummary, Summaries};
 pub use table::{Item, fold};

@@ -1,51 +1,9 @@
 //! Multi-state squares of 32×32 cells, stored as a stack of leaves with one leaf for each bit of the state.
-//!
-//! At [`LEAF_LEVEL`], a square's number refers to a stack if it has the bit [`STACKED`], and otherwise to a two-state
-//! leaf. So two-state trees have no stacks, and pay nothing for them.
 
-use super::{
-    LEAF_LEVEL, Leaf, Square, Store,
-    table::{Item, MOST_ITEMS, fold},
-};
+use super::{Leaf, Square, Stack, Store};
 use crate::{Point, Rect, cells::Bitmap};
 
-pub const STACKED: u32 = MOST_ITEMS as u32;
-
-/// A multi-state square of 32×32 cells. For each bit of the state, lowest first, it holds the index of the two-state
-/// leaf that has that bit of every cell.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Stack(pub [u32; 8]);
-
-impl Item for Stack {
-    type Key = Self;
-
-    fn new(key: &Self) -> Self {
-        *key
-    }
-
-    fn key(&self) -> &Self {
-        self
-    }
-
-    fn hash(key: &Self) -> u64 {
-        let [a, b, c, d] = bytemuck::cast(key.0);
-        fold(fold(a, b), fold(c, d))
-    }
-}
-
 impl Store {
-    /// Returns the bit planes of a square at [`LEAF_LEVEL`]. A two-state square has only the first plane.
-    #[inline]
-    pub fn stack(&self, number: u32) -> Stack {
-        if number & STACKED == 0 { Stack([number, 0, 0, 0, 0, 0, 0, 0]) } else { self.stacks[number - STACKED] }
-    }
-
-    /// Returns the 32×32 square whose states have the given two-state leaves as their bit planes.
-    pub fn stacked(&mut self, stack: Stack) -> Square {
-        let number = if stack.0[1..] == [0; 7] { stack.0[0] } else { STACKED + self.stacks.intern(&stack) };
-        Square { number, level: LEAF_LEVEL }
-    }
-
     /// Builds a multi-state leaf from several others, by calling `combine` on the two-state leaves that hold each bit
     /// of their states. A bit that is 0 throughout all the inputs is skipped, so `combine` must map empty leaves to the
     /// empty leaf.
@@ -72,7 +30,7 @@ impl Store {
         cells
     }
 
-    /// Returns a square at [`LEAF_LEVEL`] as a bitmap with states, with its top left at `corner`.
+    /// Returns a leaf-level square as a bitmap with states, with its top left at `corner`.
     pub fn leaf_bitmap(&self, number: u32, corner: Point) -> Bitmap {
         let (rect, stack) = (Rect::spanning(0..32, 0..32).moved(corner.x, corner.y), self.stack(number).0);
         let plane =

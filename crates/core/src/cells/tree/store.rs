@@ -4,7 +4,6 @@ use rustc_hash::FxHashMap;
 
 use super::{
     leaf::{LEAF_LEVEL, Leaf},
-    stack::Stack,
     table::{Item, MOST_ITEMS, Table, fold},
 };
 
@@ -74,6 +73,32 @@ impl Item for Branch {
     }
 }
 
+/// At [`LEAF_LEVEL`], a square's number refers to a stack if it has this bit, and otherwise to a two-state
+/// leaf. So two-state trees have no stacks, and pay nothing for them.
+pub const STACKED: u32 = MOST_ITEMS as u32;
+
+/// A multi-state square of 32×32 cells. For each bit of the state, lowest first, it holds the index of the two-state
+/// leaf that has that bit of every cell.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Stack(pub [u32; 8]);
+
+impl Item for Stack {
+    type Key = Self;
+
+    fn new(key: &Self) -> Self {
+        *key
+    }
+
+    fn key(&self) -> &Self {
+        self
+    }
+
+    fn hash(key: &Self) -> u64 {
+        let [a, b, c, d] = bytemuck::cast(key.0);
+        fold(fold(a, b), fold(c, d))
+    }
+}
+
 #[derive(Clone)]
 pub struct Store {
     pub leaves: Table<Leaf>,
@@ -114,6 +139,18 @@ impl Store {
     #[inline(always)]
     pub fn branches_mut(&mut self, level: u32) -> &mut Table<Branch> {
         &mut self.branches[(level - TILE_LEVEL) as usize]
+    }
+
+    /// Returns the bit planes of a square at [`LEAF_LEVEL`]. A two-state square has only the first plane.
+    #[inline]
+    pub fn stack(&self, number: u32) -> Stack {
+        if number & STACKED == 0 { Stack([number, 0, 0, 0, 0, 0, 0, 0]) } else { self.stacks[number - STACKED] }
+    }
+
+    /// Returns the 32×32 square whose states have the given two-state leaves as their bit planes.
+    pub fn stacked(&mut self, stack: Stack) -> Square {
+        let number = if stack.0[1..] == [0; 7] { stack.0[0] } else { STACKED + self.stacks.intern(&stack) };
+        Square { number, level: LEAF_LEVEL }
     }
 
     pub fn has_states(&self) -> bool {

@@ -7,8 +7,8 @@ pub(super) mod plain;
 use std::io::{self, BufReader, Read, Write};
 
 use header::{Header, Raster, SIGNATURE};
-use serde::{Deserialize, Serialize};
 
+pub use super::raw_rows::{Depth, Rows};
 use super::{
     brightness::{Brightness, PIECE_PIXELS, TRANSPARENT},
     collector::Collector,
@@ -33,25 +33,7 @@ const LONGEST_HEADER: u64 = 128 << 20;
 /// A picture with no grid and no checksum is refused as an endless stream after this many consecutive blank bytes.
 const IDLE_BYTES: u64 = 512 << 20;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Depth {
-    Bit,
-    Byte,
-}
-
 impl Depth {
-    fn name(self) -> &'static str {
-        if self == Self::Bit { "PBM" } else { "PGM" }
-    }
-
-    fn cells_in_a_byte(self) -> u64 {
-        if self == Self::Bit { 8 } else { 1 }
-    }
-
-    pub fn bytes_across(self, rect: Rect) -> u64 {
-        rect.width().div_ceil(self.cells_in_a_byte())
-    }
-
     /// Splits a rectangle, in file order, into pieces that are small enough to hold in memory.
     pub fn pieces(self, rect: Rect) -> impl Iterator<Item = Rect> {
         dense::pieces(rect, self.cells_in_a_byte() * dense::PIECE_BYTES)
@@ -66,20 +48,6 @@ impl Depth {
             out.write_all(&row.as_flattened()[..self.bytes_across(bitmap.rect()) as usize])?;
         }
         Ok(())
-    }
-}
-
-/// The layout of the rows in an uncompressed PBM or PGM file.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Rows {
-    pub depth: Depth,
-    /// The byte offset of the first row, which is the length of the header.
-    pub start: u64,
-}
-
-impl Rows {
-    pub fn offset(self, picture: Rect, y: i64) -> u64 {
-        self.start + self.depth.bytes_across(picture) * y.abs_diff(picture.top)
     }
 }
 

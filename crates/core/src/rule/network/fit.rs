@@ -7,9 +7,8 @@
 use super::{
     Lookup,
     goal::{Conflict, Goal},
-    search::SearchState,
 };
-use crate::rule::Table;
+use crate::rule::{Table, heuristics::SearchState};
 
 /// The search for a gate's inputs considers at most this many wires, and remembers at most this many pairs of
 /// neighbourhoods that the inputs must tell apart. A set of either then fits in the bits of a `u64`.

@@ -5,7 +5,8 @@
 //! fail to turn a gate into one instruction (see `fusion`). A hazard costs about as much as a gate. Counting hazards is
 //! slow, so it is left until the number of gates has stopped falling.
 
-use super::{Network, fusion, rewire::rewired, search::SearchState};
+use super::{Network, fusion, rewire::rewired};
+use crate::rule::heuristics::SearchState;
 
 // A network's cost is a weighted count of its gates and of its hazards, the places where the shader compiler may fail
 // to turn a gate into one instruction. Each operator in the gates' formulas adds 1 more, which only breaks ties.

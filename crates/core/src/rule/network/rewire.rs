@@ -8,9 +8,8 @@ use super::{
     Lookup, Network,
     fit::{Candidate, cheapest_gate},
     goal::Goal,
-    search::SearchState,
 };
-use crate::rule::{Table, inputs::INPUTS};
+use crate::rule::{Table, heuristics::SearchState, inputs::INPUTS};
 
 // This fraction of the random changes to a network replaces one gate with two. The size of the networks found depends
 // little on the exact value of this constant or of the next three.

@@ -7,7 +7,7 @@
 use super::{Network, polish::polished, rewire::rewired, sketch::sketch};
 use crate::rule::{
     Table,
-    heuristics::Noise,
+    heuristics::{Noise, SearchState},
     inputs::{INPUTS, is_outer_cell},
 };
 
@@ -21,12 +21,6 @@ const ROUNDS: usize = 4;
 /// While the search makes random changes to a network, the network may have up to this many gates more than the
 /// smallest one found so far.
 const SLACK: usize = 3;
-
-/// The random numbers and the count of work done, which all parts of a search share.
-pub struct SearchState {
-    pub noise: Noise,
-    pub work: usize,
-}
 
 pub fn search(table: Table, work: usize) -> Network {
     let inputs = readable_inputs(table);

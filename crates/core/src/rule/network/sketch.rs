@@ -9,11 +9,10 @@ use super::{
     fit::{Candidate, cheapest_gate},
     goal::Goal,
     lookup::{A, B, C, MAJORITY, PARITY},
-    search::SearchState,
 };
 use crate::rule::{
     Table,
-    heuristics::conditional_entropy,
+    heuristics::{SearchState, conditional_entropy},
     inputs::{INPUTS, MIDDLE, ONES, RING, TWOS},
 };
 
