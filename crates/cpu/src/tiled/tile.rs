@@ -4,7 +4,7 @@ use std::{ops::Range, sync::OnceLock};
 
 use gigalife_core::{
     Rect,
-    cells::{low_bits, set_bits},
+    cells::{low_bits, set_bits, tree::fold},
 };
 
 use crate::simd::{Row, Vector};
@@ -246,12 +246,6 @@ impl Tile {
 
     /// A cached hash of the tile's cells and position.
     pub fn hash(&self, key: gigalife_core::Point) -> u64 {
-        // This closure mixes two words by multiplying them. It XORs the two halves of the 128-bit product, so that
-        // every input bit can affect every output bit.
-        let fold = |a: u64, b: u64| {
-            let product = u128::from(a ^ 0x9e37_79b9_7f4a_7c15) * u128::from(b ^ 0xd1b5_4a32_d192_ed03);
-            product as u64 ^ (product >> 64) as u64
-        };
         *self.hash.get_or_init(|| {
             // The hash is computed as four independent chains, so that the CPU can overlap their multiplications.
             let mut chains = self.rows.present.map(|word| fold(word, 0));
