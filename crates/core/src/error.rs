@@ -111,8 +111,7 @@ impl Error {
     }
 
     /// Adds a line and column to the error, unless it already has them.
-    #[doc(hidden)]
-    pub fn at(mut self, (line, column): (u64, u64)) -> Self {
+    pub(crate) fn at(mut self, (line, column): (u64, u64)) -> Self {
         if self.place.is_none() {
             self.place = Some((line, column));
             self.message = Message::from(format!("line {line}, column {column}: ")) + self.message;

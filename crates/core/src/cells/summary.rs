@@ -20,8 +20,7 @@ pub struct Digest(#[doc(hidden)] pub [u32; 2]);
 impl Digest {
     /// Adds to the digest a hash of the position and state of each cell in a state above 1. The caller must also add
     /// these cells as ordinary live cells.
-    #[doc(hidden)]
-    pub fn add_states(&mut self, cells: impl Iterator<Item = (Point, u8)>) {
+    pub(crate) fn add_states(&mut self, cells: impl Iterator<Item = (Point, u8)>) {
         let mut row = (None, [0; 2]);
         for (cell, state) in cells.filter(|&(_, state)| state > 1) {
             if row.0 != Some((cell.y, cell.x >> 32)) {
@@ -89,8 +88,7 @@ impl Summary {
     /// Adds consecutive words of a row. `start.x` must be a multiple of 64, and no aligned run of 32 cells may be split
     /// between calls.
     #[inline(always)]
-    #[doc(hidden)]
-    pub fn add_row(&mut self, start: Point, words: &[u64]) {
+    pub(crate) fn add_row(&mut self, start: Point, words: &[u64]) {
         let Some((first, last)) =
             words.iter().position(|&word| word != 0).zip(words.iter().rposition(|&word| word != 0))
         else {

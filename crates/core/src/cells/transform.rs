@@ -68,8 +68,7 @@ impl Transform {
     }
 
     /// Transforms a cell about the origin.
-    #[doc(hidden)]
-    pub fn of_cell(self, Point { x, y }: Point) -> Point {
+    pub(crate) fn of_cell(self, Point { x, y }: Point) -> Point {
         match self {
             Self::Identity => Point::new(x, y),
             Self::FlipLeftRight => Point::new(-x, y),
