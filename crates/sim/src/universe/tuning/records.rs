@@ -1,18 +1,13 @@
 //! The results of checking and tuning a card's kernels, kept in `gigalife/kernels.tsv` in the user's cache folder. A
 //! line holds the release, the card, its driver, a key and a value, with tabs between them.
 
-use std::{
-    collections::BTreeMap,
-    fs,
-    io::Write,
-    path::PathBuf,
-    sync::{Mutex, PoisonError},
-};
+use std::{collections::BTreeMap, fs, io::Write, path::PathBuf};
 
 use gigalife_core::{
     Error,
     output::{OutputFile, is_special},
 };
+use parking_lot::Mutex;
 
 /// The file keeps only this many of its newest lines, so that it stays quick to read.
 const MOST_LINES: usize = 1000;
@@ -41,14 +36,14 @@ impl Records {
     }
 
     pub fn get(&self, subject: &str) -> Option<String> {
-        let (key, unsaved) = (self.key(subject), UNSAVED.lock().unwrap_or_else(PoisonError::into_inner));
+        let (key, unsaved) = (self.key(subject), UNSAVED.lock());
         let saved = || self.text().lines().find_map(|line| line.strip_prefix(&key)).map(str::to_owned);
         unsaved.get(&(self.file.clone(), key.clone())).cloned().or_else(saved)
     }
 
     /// Replaces a record. If the file cannot be written, the record lasts only as long as the process.
     pub fn set(&self, subject: &str, value: &str) {
-        let (key, mut unsaved) = (self.key(subject), UNSAVED.lock().unwrap_or_else(PoisonError::into_inner));
+        let (key, mut unsaved) = (self.key(subject), UNSAVED.lock());
         let text = self.text();
         let others: Vec<&str> = text.lines().filter(|line| !line.starts_with(&key)).collect();
         let kept: String =
