@@ -13,7 +13,8 @@ pub fn all() -> Vec<Trial> {
 }
 
 fn a_checkpointed_run_continues() {
-    ["--size 128", "--soup-size 128"].into_iter().for_each(assert_continues);
+    // A tube runs on the same engine as the plane, and is far quicker on a software adapter.
+    ["--size 128", "--rule B3/S23:T128,0 --soup-size 128"].into_iter().for_each(assert_continues);
 }
 
 fn assert_continues(universe: &str) {
