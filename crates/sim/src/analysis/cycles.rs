@@ -16,9 +16,9 @@ use gigalife_cpu::Snapshot;
 use rustc_hash::FxHashMap;
 use web_time::Instant;
 
+use super::{ash::track::glider_lap, unless_cancelled};
 use crate::{
     Universe,
-    analysis::ash::track::glider_lap,
     universe::timeline::{Budget, KeepGoing, Stop, Timeline, WORKING_COPIES},
 };
 
@@ -262,10 +262,7 @@ impl CycleDetector {
     /// Rewinds by one generation a universe that is at the end of its first cycle.
     pub async fn step_back(&mut self, universe: &mut Universe) -> Result<()> {
         let now = universe.generation();
-        match self.timeline.seek(universe, now - 1, &mut |_| true).await {
-            Err(Stop::Failed(error)) => Err(error),
-            Ok(()) | Err(Stop::Cancelled) => Ok(()),
-        }
+        unless_cancelled(self.timeline.seek(universe, now - 1, &mut |_| true).await).map(drop)
     }
 
     async fn sample(&mut self, universe: &Universe) -> Result<Option<Repeat>> {
@@ -379,11 +376,11 @@ async fn rewinding(
     search: impl AsyncFnOnce(&mut Universe) -> Result<Option<Cycle>, Stop>,
 ) -> Result<Option<Cycle>> {
     let (generation, cells) = (universe.generation(), universe.snapshot().await?);
-    match search(universe).await {
-        Ok(Some(cycle)) => Ok(Some(cycle)),
-        Ok(None) | Err(Stop::Cancelled) => universe.restore(&cells, generation).await.map(|()| None),
-        Err(Stop::Failed(error)) => universe.restore(&cells, generation).await.and(Err(error)),
+    let outcome = unless_cancelled(search(universe).await).map(Option::flatten);
+    if !matches!(outcome, Ok(Some(_))) {
+        universe.restore(&cells, generation).await?;
     }
+    outcome
 }
 
 fn collision() -> Stop {

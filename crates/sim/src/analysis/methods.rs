@@ -7,7 +7,7 @@ use super::{
     cycles::{self, Cycle},
     identify::{self, Identity, require_few},
     objects::{self, ObjectCensus},
-    settle,
+    settle, unless_cancelled,
     verify::{self, Verification},
 };
 use crate::{Pattern, Simulation, Universe};
@@ -66,7 +66,7 @@ impl Universe {
     /// Ash has settled when the whole universe repeats. If spaceships are travelling, it has settled when the
     /// population has been periodic for as long as a c/8 spaceship takes to cross the pattern, or the grid.
     pub async fn settle(&mut self, cap: u64, mut keep_going: impl FnMut(u64) -> bool) -> Result<bool> {
-        settle::settle(self, cap, &mut keep_going).await
+        Ok(unless_cancelled(settle::settle(self, cap, &mut keep_going).await)? == Some(true))
     }
 
     /// Identifies the universe's cells as one pattern, by running a copy on the CPU. Fails for more than 2²⁴ live

@@ -20,8 +20,20 @@ mod symmetries;
 pub mod verify;
 
 pub use difference::Difference;
+use gigalife_core::Result;
 pub use names::name_of;
+
+use crate::universe::timeline::Stop;
 
 /// The boundary state of LifeHistory and LifeSuper. Unlike their other extra states it affects the live cells beside
 /// it, so a pattern that has it cannot be treated as plain Life.
 const WALL: u8 = 6;
+
+/// Turns the outcome of work that was cancelled, which is no error, into `None`.
+fn unless_cancelled<T>(outcome: Result<T, Stop>) -> Result<Option<T>> {
+    match outcome {
+        Ok(value) => Ok(Some(value)),
+        Err(Stop::Cancelled) => Ok(None),
+        Err(Stop::Failed(error)) => Err(error),
+    }
+}

@@ -1,9 +1,8 @@
 //! Judges from its populations whether a pattern has settled, or grows steadily.
 //!
-//! Populations only suggest an answer, and each caller confirms it as it can afford to. `identify` counts every
-//! generation, and compares cells. A soup search counts each pass of the small plane, and separates the ash. `settle`
-//! counts a universe that may be too large to read, and waits for its spaceships to land. `cycles` uses no populations,
-//! since it asks the stricter question of whether every cell has recurred.
+//! A periodic population only suggests that the cells are periodic, so each caller confirms it as it can afford to.
+
+use crate::universe::timeline::Stop;
 
 /// A list of populations counts as periodic only once the period has held for this many entries, and for two whole
 /// periods.
@@ -46,14 +45,28 @@ impl PopulationPeriod {
         Some(Self { period, rise: populations[last].checked_sub(populations[last - period])?, length })
     }
 
-    /// Predicts the population after 1, 2, 4… periods, and last after `periods` of them, given the population `now`.
-    /// Each prediction comes with the generations until then. `spacing` is the generations between the counts in which
-    /// the period was found.
-    pub fn predictions(self, now: u128, periods: u64, spacing: u64) -> impl Iterator<Item = (u64, u128)> {
-        doublings(periods).map(move |periods| {
-            let population = now + u128::from(periods) * u128::from(self.rise);
-            (periods.saturating_mul(self.period as u64 * spacing), population)
-        })
+    /// Follows a pattern, whose population is `now`, for at least `wait` generations. Its population is checked against
+    /// this period after 1, 2, 4… periods, and at the end. If a check fails, returns the generations from now until the
+    /// last check that passed, and until the one that failed.
+    ///
+    /// `spacing` is the generations between the counts in which the period was found. `population_after` must advance
+    /// the pattern by the generations given, and count it.
+    pub async fn first_break(
+        self,
+        now: u128,
+        wait: u64,
+        spacing: u64,
+        mut population_after: impl AsyncFnMut(u64) -> Result<u128, Stop>,
+    ) -> Result<Option<(u64, u64)>, Stop> {
+        let (period, mut passed) = (self.period as u64 * spacing, 0);
+        for periods in doublings(wait.div_ceil(period)) {
+            let elapsed = periods.saturating_mul(period);
+            if population_after(elapsed - passed).await? != now + u128::from(periods) * u128::from(self.rise) {
+                return Ok(Some((passed, elapsed)));
+            }
+            passed = elapsed;
+        }
+        Ok(None)
     }
 }
 

@@ -17,6 +17,7 @@ use crate::{
         names::name_of,
         populations::{PopulationPeriod, doublings},
     },
+    block_on,
     universe::timeline::Stop,
 };
 
@@ -88,18 +89,15 @@ impl Growth<'_> {
     /// Runs a copy ahead for as long as the growth must stay steady. If the population stops rising as predicted,
     /// returns the generation at which to look for a steady growth again.
     fn falters_by(&self, scratch: &mut ScratchSimulations) -> Result<Option<u64>, Stop> {
-        let (mut copy, periods) =
-            (scratch.start_fast(self.cells, self.generation)?, self.horizon().div_ceil(self.trend.period as u64));
-        for (elapsed, population) in self.trend.predictions(self.cells.count().into(), periods, 1) {
-            let on_course = copy.generation();
-            scratch.advance_to(&mut copy, self.generation + elapsed)?;
-            if copy.count_with_marks()? != population {
-                // A new steady growth may start soon after the last check that passed, so the retry comes half way
-                // between that check and this failed one.
-                return Ok(Some(on_course.midpoint(copy.generation())));
-            }
-        }
-        Ok(None)
+        let mut copy = scratch.start_fast(self.cells, self.generation)?;
+        let population_after = async |generations| {
+            scratch.advance(&mut copy, generations)?;
+            Ok(copy.count_with_marks()?)
+        };
+        let found = block_on(self.trend.first_break(self.cells.count().into(), self.horizon(), 1, population_after))?;
+        // A new steady growth may start soon after the last check that passed, so the retry comes half way between that
+        // check and the one that failed.
+        Ok(found.map(|(passed, failed)| self.generation + passed.midpoint(failed)))
     }
 
     fn describe(&self, scratch: &mut ScratchSimulations, split: &SourceSplit) -> Result<Identity, Stop> {

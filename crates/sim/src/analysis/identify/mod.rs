@@ -26,11 +26,8 @@ use gigalife_core::{
 pub use identity::{Identity, PatternKind};
 use scratch::ScratchSimulations;
 
-use super::WALL;
-use crate::{
-    Universe,
-    universe::timeline::{KeepGoing, Stop},
-};
+use super::{WALL, unless_cancelled};
+use crate::{Universe, universe::timeline::KeepGoing};
 
 /// The largest population that can be identified, since the cells are listed and sorted at 24 bytes each.
 const MOST_CELLS: u128 = 1 << 24;
@@ -53,7 +50,7 @@ pub async fn identify(
         work_left: work,
         keep_going,
     };
-    scratch.require_copy(universe.rule(), universe.occupied_area(Rect::PLANE).await)?;
+    scratch.require_copy(universe.occupied_area(Rect::PLANE).await)?;
     let mut cells = universe.copy_cells().await?;
     // LifeHistory's extra states are dropped, since the trail of once-live cells would make every spaceship look like a
     // puffer.
@@ -62,19 +59,14 @@ pub async fn identify(
         scratch.rule = plain;
         cells = Tiles::fetch_from(&OddCells(&cells), Rect::PLANE).await?;
     }
-    match identifier::run(&mut scratch, &cells, cap) {
-        Ok(identity) => {
-            // A pattern that is already stable when identification starts may have become stable in any earlier
-            // generation. So `stable_from` is then unknown, unless identification started at generation 0.
-            let is_known = |&first: &u64| first > universe.generation() || first == 0;
-            Ok(Some(Identity { stable_from: identity.stable_from.filter(is_known), ..identity }))
-        }
-        Err(Stop::Cancelled) => Ok(None),
-        // Each scratch copy of the pattern is given a share of the memory limit, and its error names that share. The
-        // user is told the whole limit instead.
-        Err(Stop::Failed(error)) if error.is_outgrown => Err(memory::outgrown(scratch.memory_limit())),
-        Err(Stop::Failed(error)) => Err(error),
-    }
+    // Each scratch copy of the pattern is given a share of the memory limit, and its error names that share. The user
+    // is told the whole limit instead.
+    let identity = unless_cancelled(identifier::run(&mut scratch, &cells, cap))
+        .map_err(|error| if error.is_outgrown { memory::outgrown(scratch.memory_limit()) } else { error })?;
+    // A pattern that is already stable when identification starts may have become stable in any earlier generation. So
+    // `stable_from` is then unknown, unless identification started at generation 0.
+    let is_known = |&first: &u64| first > universe.generation() || first == 0;
+    Ok(identity.map(|identity| Identity { stable_from: identity.stable_from.filter(is_known), ..identity }))
 }
 
 pub fn require_few(population: u128) -> Result<()> {

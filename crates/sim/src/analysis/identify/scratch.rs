@@ -85,14 +85,14 @@ impl ScratchSimulations<'_> {
 
     /// Copies a simulation's cells, if they fit in the memory.
     pub fn cells_of(&self, simulation: &Simulation) -> Result<Tiles> {
-        self.require_copy(simulation.rule(), simulation.occupied_area(Rect::PLANE))?;
+        self.require_copy(simulation.occupied_area(Rect::PLANE))?;
         simulation.copy_cells()
     }
 
     /// Fails if a copy of `area` cells would take more than its share of the memory limit.
-    pub fn require_copy(&self, rule: Rule, area: u128) -> Result<()> {
+    pub fn require_copy(&self, area: u128) -> Result<()> {
         // A copy takes a bit for each cell, and a byte as well under a rule of more than two states.
-        let bits = if rule.states() > 2 { 9 } else { 1 };
+        let bits = if self.rule.states() > 2 { 9 } else { 1 };
         self.require(area / 8 * bits, COPIES)
     }
 
