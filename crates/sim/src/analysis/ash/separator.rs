@@ -52,22 +52,11 @@ pub struct Separator<P: Plane = SmallPlane> {
     envelope: P::Envelope,
 }
 
-impl Separator {
-    /// Makes a separator that steps cells on copies of `plane`, which must be empty and must run `rule`.
-    pub fn new(rule: Rule, plane: SmallPlane) -> Self {
-        Self::on(rule, [plane.clone(), plane])
-    }
-}
-
 impl<P: Plane> Separator<P> {
-    /// Takes two empty planes of `rule`: one for all the cells, and one on which to run a cluster alone.
-    pub fn on(rule: Rule, [plane, spare]: [P; 2]) -> Self {
+    /// Takes two empty planes of `rule`: one for all the cells, and a `spare` on which to run a cluster alone.
+    pub fn new(rule: Rule, plane: P, spare: P) -> Self {
         let classifier = Classifier::new(rule, spare);
         Self { classifier, plane, generation: 0, range: rule.range(), envelope: P::Envelope::default() }
-    }
-
-    pub fn range(&self) -> i64 {
-        self.range
     }
 
     /// Fails if stepping has hit a limit, such as on memory. The objects found since the last check are then invalid.

@@ -24,44 +24,32 @@ use crate::analysis::{
 /// errors can only make an object count as unsettled.
 const FASTEST_SPREAD: u64 = 4;
 
-pub enum BlockSeparator {
-    Small(Box<Separator>),
-    LongRange(Box<Separator<LongRangePlane>>),
+/// Finds the objects in a rectangle, given the cells of the rectangle and its [`halo`], and their generation.
+pub type BlockSeparator = Box<dyn FnMut(Rect, &Bitmap, u64) -> Result<Separation> + Send>;
+
+/// Returns the width of the border that must be read around a rectangle to find the objects in it.
+pub fn halo(rule: Rule) -> i64 {
+    let range = rule.range() as u64;
+    (WIDEST + LONGEST_PERIOD * range.min(FASTEST_SPREAD) + 2 * DEPTH * range) as i64
 }
 
-impl BlockSeparator {
-    pub fn new(rule: Rule) -> Result<Self> {
-        Ok(match as_table(rule) {
-            Some(rule) => Self::Small(Box::new(Separator::new(rule, SmallPlane::new(&rule)?))),
-            None => {
-                let planes = [LongRangePlane::new(rule)?, LongRangePlane::new(rule)?];
-                Self::LongRange(Box::new(Separator::on(rule, planes)))
-            }
-        })
-    }
-
-    pub fn halo(&self) -> i64 {
-        let range = match self {
-            Self::Small(_) => 1,
-            Self::LongRange(separator) => separator.range() as u64,
-        };
-        (WIDEST + LONGEST_PERIOD * range.min(FASTEST_SPREAD) + 2 * DEPTH * range) as i64
-    }
-
-    /// Finds the objects in the rectangle `block`. `cells` holds the cells of that rectangle and of a halo around it.
-    pub fn separate(&mut self, cells: &Bitmap, block: Rect, generation: u64) -> Result<Separation> {
-        match self {
-            Self::Small(separator) => separate(separator, cells, block, generation),
-            Self::LongRange(separator) => separate(separator, cells, block, generation),
+pub fn separator(rule: Rule) -> Result<BlockSeparator> {
+    Ok(match as_table(rule) {
+        Some(rule) => {
+            let plane = SmallPlane::new(&rule)?;
+            for_blocks(Separator::new(rule, plane.clone(), plane))
         }
-    }
+        None => for_blocks(Separator::new(rule, LongRangePlane::new(rule)?, LongRangePlane::new(rule)?)),
+    })
 }
 
-fn separate(separator: &mut Separator<impl Plane>, cells: &Bitmap, block: Rect, generation: u64) -> Result<Separation> {
-    separator.plane.start_from_bitmap(cells, generation % 2);
-    let mut separation = separator.find_short_periods(block.grown(WIDEST as i64), WIDEST);
-    separator.find_long_periods(&mut separation, LONGEST_PERIOD, WIDEST);
-    separation.unresolved.retain(|cluster| cluster.bounds.intersection(block).is_some());
-    separator.find_isolated(&mut separation);
-    separator.check().map(|()| separation)
+fn for_blocks(mut separator: Separator<impl Plane<Envelope: Send> + Send + 'static>) -> BlockSeparator {
+    Box::new(move |block, cells, generation| {
+        separator.plane.start_from_bitmap(cells, generation % 2);
+        let mut separation = separator.find_short_periods(block.grown(WIDEST as i64), WIDEST);
+        separator.find_long_periods(&mut separation, LONGEST_PERIOD, WIDEST);
+        separation.unresolved.retain(|cluster| cluster.bounds.intersection(block).is_some());
+        separator.find_isolated(&mut separation);
+        separator.check().map(|()| separation)
+    })
 }

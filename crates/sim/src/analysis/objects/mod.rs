@@ -78,7 +78,7 @@ struct BlockCounter {
 
 impl BlockCounter {
     fn new(rule: Rule) -> Result<Self> {
-        Ok(Self { separator: BlockSeparator::new(rule)?, tally: Tally::default(), block: None, outcome: Ok(()) })
+        Ok(Self { separator: block::separator(rule)?, tally: Tally::default(), block: None, outcome: Ok(()) })
     }
 
     fn count(&mut self, topology: Topology, generation: u64) -> Result<()> {
@@ -86,7 +86,7 @@ impl BlockCounter {
         let inside = |word: Rect| cells.word(word.corner()) & low_bits(word.width() as i64);
         let population = block.pieces(64, 1).map(|word| u64::from(inside(word).count_ones())).sum();
         if population > 0 {
-            self.tally.add_block(&self.separator.separate(&cells, block, generation)?, topology, block, population);
+            self.tally.add_block(&(self.separator)(block, &cells, generation)?, topology, block, population);
         }
         Ok(())
     }
@@ -108,8 +108,7 @@ pub(super) async fn count(
             return Ok(None);
         }
         for (counter, &block) in counters.iter_mut().zip(share) {
-            counter.block =
-                Some((block, unfolding::read_unfolded(universe, block.grown(counter.separator.halo())).await?));
+            counter.block = Some((block, unfolding::read_unfolded(universe, block.grown(block::halo(rule))).await?));
         }
         workers
             .for_each(share.len() > 1, &mut counters, |counter| counter.outcome = counter.count(topology, generation));

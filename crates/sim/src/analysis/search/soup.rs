@@ -79,7 +79,7 @@ pub struct SoupRunner {
 impl SoupRunner {
     /// Makes a runner that steps soups on copies of `plane`, which must be empty and must run `rule`.
     pub fn new(rule: Rule, plane: &SmallPlane) -> Self {
-        let separator = Separator::new(rule, plane.clone());
+        let separator = Separator::new(rule, plane.clone(), plane.clone());
         Self { plane: plane.clone(), ships: LiftedShips::default(), separator, populations: Vec::new() }
     }
 
