@@ -13,8 +13,9 @@ use super::{
     neighbourhood::Neighbourhood,
     plane::Plane,
     split::{Phases, split},
+    track::Track,
 };
-use crate::analysis::{ash::track::Track, symmetries::symmetries};
+use crate::analysis::symmetries::symmetries;
 
 /// The cache of clusters already classified is emptied when it holds this many cells, which take about 40 MiB.
 const MOST_REMEMBERED_CELLS: usize = 1 << 20;

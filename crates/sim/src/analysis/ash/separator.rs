@@ -14,9 +14,9 @@ use rustc_hash::FxHashSet;
 use super::{
     LONGEST_PERIOD,
     classifier::{Classifier, Object, PeriodicCluster},
+    clusters::clusters,
     plane::Plane,
 };
-use crate::analysis::ash::clusters::clusters;
 
 /// The longest period that is looked for in a cluster which nothing touches for 8 generations, but something does
 /// later. Long-range rules get the census's full limit instead, since their clusters meet far more easily and their

@@ -4,7 +4,8 @@
 //! jumps ahead. If the growth speeds up all the way to the generation limit, the pattern is given up as unknown. If
 //! not, the counting goes on from where it was, so no generation is skipped.
 
-use crate::{Simulation, analysis::identify::scratch::ScratchSimulations, universe::timeline::Stop};
+use super::scratch::ScratchSimulations;
+use crate::{Simulation, universe::timeline::Stop};
 
 /// A pattern below this population is not tested for ever faster growth. It is quick to step anyway, and its changes of
 /// population are mostly chance.

@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 
 use gigalife_core::{Point, cells::Tiles};
 
-use super::{Identity, PatternKind, object, parts::parts, shape::Shape};
+use super::{Identity, PatternKind, object, parts::parts, scratch::ScratchSimulations, shape::Shape};
 use crate::{
     Simulation,
     analysis::{
         ash::track::{Track, first_meeting},
-        identify::scratch::ScratchSimulations,
         populations::periodic_from,
     },
     universe::timeline::Stop,

@@ -9,12 +9,8 @@ use gigalife_core::{
 };
 use gigalife_cpu::Engine;
 
-use super::shape::Shape;
-use crate::{
-    Simulation,
-    analysis::{ash::clusters::Cell, identify::scratch::ScratchSimulations},
-    universe::timeline::Stop,
-};
+use super::{scratch::ScratchSimulations, shape::Shape};
+use crate::{Simulation, analysis::ash::clusters::Cell, universe::timeline::Stop};
 
 /// The memory needed for each live cell when comparing shapes. Lists of the cells of two earlier generations and of the
 /// present one are held at once, with spare room.

@@ -8,12 +8,13 @@ use gigalife_core::{Point, Result, cells::Tiles};
 
 use super::{
     Identity, PatternKind,
+    positions::ClusterPositions,
+    scratch::ScratchSimulations,
     source::{Motion, SourceSplit},
 };
 use crate::{
     analysis::{
         growth_code::{GROWTH_GENERATIONS, linear_growth_code},
-        identify::{positions::ClusterPositions, scratch::ScratchSimulations},
         names::name_of,
         populations::{PopulationPeriod, doublings},
     },

@@ -8,13 +8,11 @@ use super::{
     ash::Ash,
     baseline::Baseline,
     growth::{Growth, GrowthOutcome},
+    scratch::ScratchSimulations,
 };
 use crate::{
     Simulation,
-    analysis::{
-        identify::scratch::ScratchSimulations,
-        populations::{FEWEST_SAMPLES, PopulationPeriod},
-    },
+    analysis::populations::{FEWEST_SAMPLES, PopulationPeriod},
     universe::timeline::Stop,
 };
 

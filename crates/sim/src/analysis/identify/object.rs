@@ -3,13 +3,13 @@
 use gigalife_core::{Point, Topology, cells::Tiles, format::apgcode::ShortestCode};
 use gigalife_cpu::Engine;
 
-use super::{Identity, PatternKind, shape::Shape};
+use super::{
+    Identity, PatternKind,
+    scratch::{CLUSTERED_CELL_BYTES, ScratchSimulations},
+    shape::Shape,
+};
 use crate::{
-    analysis::{
-        identify::scratch::{CLUSTERED_CELL_BYTES, ScratchSimulations},
-        names::name_of,
-        symmetries::symmetries,
-    },
+    analysis::{names::name_of, symmetries::symmetries},
     universe::timeline::Stop,
 };
 

@@ -5,11 +5,11 @@ use std::cmp::Reverse;
 use gigalife_core::{Point, Result, cells::Tiles};
 use rustc_hash::FxHashMap;
 
-use super::shape::Shape;
-use crate::analysis::{
-    ash::clusters::{Cell, clusters},
-    identify::scratch::{CLUSTERED_CELL_BYTES, ScratchSimulations},
+use super::{
+    scratch::{CLUSTERED_CELL_BYTES, ScratchSimulations},
+    shape::Shape,
 };
+use crate::analysis::ash::clusters::{Cell, clusters};
 
 /// Matching clusters of cells between two generations suggests how far a puffer has moved. At most this many of the
 /// suggested moves are tested.

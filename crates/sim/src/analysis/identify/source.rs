@@ -16,12 +16,8 @@ use gigalife_core::{
     cells::{Cells, Tiles},
 };
 
-use super::{growth::Growth, parts::parts};
-use crate::{
-    Simulation,
-    analysis::identify::{positions::ClusterPositions, scratch::ScratchSimulations},
-    universe::timeline::Stop,
-};
+use super::{growth::Growth, parts::parts, positions::ClusterPositions, scratch::ScratchSimulations};
+use crate::{Simulation, universe::timeline::Stop};
 
 /// Over its period, a gun or a puffer is taken to stay within this many cells of the tiles that it occupies now.
 const MARGIN: i64 = 32;
