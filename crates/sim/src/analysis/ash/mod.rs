@@ -1,10 +1,7 @@
 //! Separates ash into still lifes, oscillators and spaceships.
 //!
 //! The cells are sorted into clusters (`separator`), which are run alone (`classifier`) and cut into strict objects
-//! (`split`). They run on the small plane, or at longer ranges on the `sparse` engine (`plane`).
-//!
-//! A census and a soup search both use that separator, with limits of their own. Identifying a pattern uses only
-//! `envelope` and `track`: it takes any number of states, any period and any width, and needs no strict objects.
+//! (`split`). Rules of range 1 are stepped by `SmallPlane`, and longer ranges by the `sparse` engine (`plane`).
 
 pub mod classifier;
 pub mod clusters;
