@@ -129,18 +129,26 @@ fn a_shifted_torus_has_the_same_census() {
 }
 
 fn objects_are_whole_across_every_kind_of_edge() {
+    let mut at_an_edge = 0;
     for grid in
         [":T40,30", ":T40+7,30", ":T40,30-3", ":K40*,30", ":K40*+1,30", ":K40,30*+1", ":C40,30", ":S40", ":T0,30"]
     {
-        // Each spaceship crosses an edge of the grid, well away from the corners, and comes back in.
+        // Each spaceship crosses an edge of the grid, well away from the corners, and comes back in. It is counted in
+        // various phases while it touches the edge, and once afterwards.
         for ship in ["bo2bo$o$o3bo$4o!", "b3o$o2bo$3bo$3bo$obo!"] {
             let mut life = start(parsed(ship).topology(grid.parse().unwrap()));
-            for _ in 0..34 {
-                assert_always(&mut life, 1, &[("xq4_6frc", 1)]);
-                life.advance(2).unwrap();
+            let interior = life.topology().extent().grown(-1);
+            for _ in 0..18 {
+                if !interior.covers(life.bounds().unwrap().unwrap()) {
+                    assert_always(&mut life, 1, &[("xq4_6frc", 1)]);
+                    at_an_edge += 1;
+                }
+                life.advance(3 - life.generation() % 3).unwrap();
             }
+            assert_always(&mut life, 1, &[("xq4_6frc", 1)]);
         }
     }
+    assert!(at_an_edge > 50, "{at_an_edge}");
     for grid in [":P70,50", ":K70*,50", ":C70,50", ":S60"] {
         for seed in 0..6 {
             let mut life = start(Simulation::builder().topology(grid.parse().unwrap()).soup(0.4, seed));

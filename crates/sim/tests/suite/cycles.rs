@@ -1,6 +1,6 @@
 //! The search for a cycle, checked against brute force.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use fastrand::Rng;
 use gigalife_sim::{Engine, Simulation};
@@ -12,6 +12,23 @@ pub fn all() -> Vec<Trial> {
         long_cycles_agree_with_brute_force,
         a_search_from_any_generation_agrees_with_brute_force,
     ]
+}
+
+/// Steps one generation at a time, for at most `cap` generations, until the cells recur. Returns the cells of each
+/// generation, and the cycle's period and first generation if there is one.
+fn brute_force(mut life: Simulation, cap: u64) -> (Vec<CellSet>, Option<(u64, u64)>) {
+    let (mut history, mut seen) = (Vec::new(), HashMap::new());
+    for now in 0..=cap {
+        let cells = live(&life);
+        history.push(cells.clone());
+        // A rule that turns empty space on, and full space off, is stored inverted in odd generations. Equal stored
+        // cells are then a repeat only if the generations have the same parity.
+        if let Some(first) = seen.insert((cells, life.rule().alternates() && now % 2 == 1), now) {
+            return (history, Some((now - first, first)));
+        }
+        life.advance(1).unwrap();
+    }
+    (history, None)
 }
 
 fn cycles_agree_with_brute_force() {
@@ -28,20 +45,10 @@ fn cycles_agree_with_brute_force() {
                 .build()
                 .unwrap()
         };
-        let (mut reference, mut seen) = (start(Engine::Reference), HashMap::new());
-        // A rule that turns empty space on, and full space off, is stored inverted in odd generations. Equal stored
-        // cells are then a repeat only if the generations have the same parity.
-        let alternates = reference.rule().alternates();
-        let mut expected = None;
-        while expected.is_none() && reference.generation() <= 1500 {
-            let now = reference.generation();
-            expected =
-                seen.insert((live(&reference), alternates && now % 2 == 1), now).map(|first| (now - first, first));
-            reference.advance(u64::from(expected.is_none())).unwrap();
-        }
+        let (history, expected) = brute_force(start(Engine::Reference), 1500);
         let end = expected.map_or(1500, |(period, from)| period + from);
         let engine = if round % 10 == 1 { Engine::Reference } else { Engine::Cpu };
-        for cap in [1500, end, end - 1] {
+        for cap in BTreeSet::from([1500, end, end - 1]) {
             let mut simulation = start(engine);
             let found = find_cycle(&mut simulation, cap).unwrap();
             assert_eq!(
@@ -49,9 +56,7 @@ fn cycles_agree_with_brute_force() {
                 (expected.filter(|_| cap >= end), cap.min(end)),
                 "{rule} {width}x{height} seed {seed} cap {cap}"
             );
-            let mut plain = start(Engine::Cpu);
-            plain.advance(simulation.generation()).unwrap();
-            assert_eq!(live(&simulation), live(&plain));
+            assert_eq!(live(&simulation), history[simulation.generation() as usize]);
         }
     }
 }
@@ -63,16 +68,10 @@ fn long_cycles_agree_with_brute_force() {
     for seed in 0..60 {
         let (width, height) = [(61, 61), (40, 60), (50, 47)][seed as usize % 3];
         let start = || Simulation::builder().torus(width, height).soup(0.1, seed).engine(Engine::Cpu).build().unwrap();
-        let (mut plain, mut seen) = (start(), HashMap::new());
-        let first = loop {
-            match seen.insert(live(&plain), plain.generation()) {
-                Some(first) => break first,
-                None => plain.advance(1).unwrap(),
-            }
-        };
-        let (mut simulation, period) = (start(), plain.generation() - first);
+        let (history, Some((period, first))) = brute_force(start(), u64::MAX) else { unreachable!() };
+        let mut simulation = start();
         assert_eq!(find_cycle(&mut simulation, 1 << 40).unwrap(), Some((period, first)), "seed {seed}");
-        assert_eq!((simulation.generation(), live(&simulation)), (plain.generation(), live(&plain)));
+        assert_eq!((simulation.generation(), Some(&live(&simulation))), (first + period, history.last()));
         long_periods += u32::from(period > 100);
     }
     assert!(long_periods > 0);
@@ -81,14 +80,7 @@ fn long_cycles_agree_with_brute_force() {
 fn a_search_from_any_generation_agrees_with_brute_force() {
     for seed in 0..20 {
         let soup = |engine| Simulation::builder().torus(14, 11).soup(0.4, seed).engine(engine).build().unwrap();
-        let (mut reference, mut seen) = (soup(Engine::Reference), std::collections::HashMap::new());
-        let first = loop {
-            match seen.insert(live(&reference), reference.generation()) {
-                Some(first) => break first,
-                None => reference.advance(1).unwrap(),
-            }
-        };
-        let period = reference.generation() - first;
+        let (period, first) = brute_force(soup(Engine::Reference), u64::MAX).1.unwrap();
         for start in [0, first / 2, first.saturating_sub(1), first, first + 1, first + 3 * period] {
             let end = start.max(first) + period;
             // The generation limits are ample, just enough to see the cycle, and one too few.
