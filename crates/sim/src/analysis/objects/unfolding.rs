@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 
 use gigalife_core::{
     Error, Point, Rect, Result,
-    cells::{AsyncCells, Bitmap},
+    cells::{AsyncCells, Bitmap, low_bits},
     geometry::Edges,
 };
 use rustc_hash::FxHashMap;
@@ -21,22 +21,25 @@ pub async fn read_unfolded(universe: &Universe, region: Rect) -> Result<Bitmap> 
     if topology.edges() == Edges::Dead || topology.extent().covers(region) {
         return Ok(bitmap);
     }
+    let (extent, turns) = (topology.extent(), topology.turns_patterns());
     let mut pieces = Pieces { universe, read: FxHashMap::default() };
-    for word in region.pieces(64, 1).filter(|&word| !topology.extent().covers(word)) {
-        let ends = [0, 63].map(|x| topology.unfold(word.corner().moved(x, 0)));
-        let bits = match ends {
-            [Some(first), Some(last)] if topology.edges() == Edges::Wrapped && last == first.moved(63, 0) => {
-                pieces.word(first).await?
+    for word in region.pieces(64, 1).filter(|&word| !extent.covers(word)) {
+        // Edges that flip or turn the cells are slow to read across. But two crossings undo each other, so a row can
+        // be copied from twice the grid's height above it.
+        if turns && word.top - region.top >= 2 * extent.height() as i64 {
+            bitmap.or_word(word.corner(), bitmap.word(word.corner().moved(0, -2 * extent.height() as i64)));
+            continue;
+        }
+        let mut at = word.corner();
+        while at.x < word.right {
+            let mut length = 1;
+            if let Some(cell) = topology.unfold(at) {
+                // On a torus, the positions to the right show the rest of the cell's row.
+                length = if turns { 1 } else { (extent.right - cell.x).min(word.right - at.x) };
+                bitmap.or_word(at, pieces.word(cell).await? & low_bits(length));
             }
-            _ => {
-                let mut bits = 0;
-                for (x, cell) in word.cells().filter_map(|position| topology.unfold(position)).enumerate() {
-                    bits |= (pieces.word(cell).await? & 1) << x;
-                }
-                bits
-            }
-        };
-        bitmap.or_word(word.corner(), bits);
+            at.x += length;
+        }
     }
     Ok(bitmap)
 }
@@ -69,5 +72,40 @@ impl Pieces<'_> {
             }
         };
         Ok(bitmap.word(start))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use gigalife_core::{
+        Topology,
+        cells::{Cells, Soup},
+    };
+    use gigalife_cpu::Engine;
+
+    use super::*;
+    use crate::{Simulation, block_on};
+
+    #[test]
+    fn each_position_shows_the_cell_that_it_stands_for() {
+        let tori = [":T2,3", ":T13,9", ":T150,9", ":T13+4,9", ":T13,9-2", ":T0,9", ":T13,0"];
+        for grid in tori.into_iter().chain([":P13,9", ":K14*+1,9", ":K13,10*+1", ":C13,9", ":S11"]) {
+            let topology: Topology = grid.parse().unwrap();
+            let patch = topology.within_sides(Rect::centred(200, 200));
+            let soup = Soup::new(0.5, 1).unwrap().bitmap(patch, patch);
+            let life = Simulation::builder()
+                .topology(topology)
+                .cells(soup.live_cells())
+                .engine(Engine::Sparse)
+                .build()
+                .unwrap();
+            let region = Rect::spanning(-101..90, -31..28);
+            let (found, cells) =
+                (block_on(read_unfolded(&life, region)).unwrap(), life.read(region.grown(99)).unwrap());
+            assert!(found.live_cells().next().is_some(), "{grid}");
+            for at in region.cells() {
+                assert_eq!(found.get(at), topology.unfold(at).is_some_and(|cell| cells.get(cell)), "{grid} {at}");
+            }
+        }
     }
 }
