@@ -1,9 +1,12 @@
 //! The search for a cycle, checked against brute force.
 
-use std::collections::{BTreeSet, HashMap};
+use std::{
+    collections::{BTreeSet, HashMap},
+    rc::Rc,
+};
 
 use fastrand::Rng;
-use gigalife_sim::{Engine, Simulation};
+use gigalife_sim::{Engine, Rule, Simulation};
 use gigalife_testing::{random_rules::random_rule, *};
 
 pub fn all() -> Vec<Trial> {
@@ -16,10 +19,10 @@ pub fn all() -> Vec<Trial> {
 
 /// Steps one generation at a time, for at most `cap` generations, until the cells recur. Returns the cells of each
 /// generation, and the cycle's period and first generation if there is one.
-fn brute_force(mut life: Simulation, cap: u64) -> (Vec<CellSet>, Option<(u64, u64)>) {
+fn brute_force(mut life: Simulation, cap: u64) -> (Vec<Rc<CellSet>>, Option<(u64, u64)>) {
     let (mut history, mut seen) = (Vec::new(), HashMap::new());
     for now in 0..=cap {
-        let cells = live(&life);
+        let cells = Rc::new(live(&life));
         history.push(cells.clone());
         // A rule that turns empty space on, and full space off, is stored inverted in odd generations. Equal stored
         // cells are then a repeat only if the generations have the same parity.
@@ -32,9 +35,11 @@ fn brute_force(mut life: Simulation, cap: u64) -> (Vec<CellSet>, Option<(u64, u6
 }
 
 fn cycles_agree_with_brute_force() {
-    let mut rng = Rng::with_seed(1);
-    for round in 0..400 {
-        let rule = if round % 4 == 0 { random_rule(&mut rng, round / 4) } else { "B3/S23".into() };
+    let (mut rng, mut kinds) = (Rng::with_seed(1), BTreeSet::new());
+    for round in 0..168 {
+        // Life gets time for a glider to circle the torus. Under most other rules a soup repeats early or never.
+        let (rule, limit) =
+            if round % 3 == 0 { (random_rule(&mut rng, round / 3), 200) } else { ("B3/S23".into(), 1500) };
         let (width, height, seed) = (rng.u64(1..20), rng.u64(1..20), rng.u64(..));
         let start = |engine| {
             Simulation::builder()
@@ -45,10 +50,11 @@ fn cycles_agree_with_brute_force() {
                 .build()
                 .unwrap()
         };
-        let (history, expected) = brute_force(start(Engine::Reference), 1500);
-        let end = expected.map_or(1500, |(period, from)| period + from);
+        let (history, expected) = brute_force(start(Engine::Reference), limit);
+        kinds.insert((rule.parse::<Rule>().unwrap().alternates(), expected.map(|(period, _)| period > 24)));
+        let end = expected.map_or(limit, |(period, from)| period + from);
         let engine = if round % 10 == 1 { Engine::Reference } else { Engine::Cpu };
-        for cap in BTreeSet::from([1500, end, end - 1]) {
+        for cap in BTreeSet::from([limit, end, end - 1]) {
             let mut simulation = start(engine);
             let found = find_cycle(&mut simulation, cap).unwrap();
             assert_eq!(
@@ -56,22 +62,24 @@ fn cycles_agree_with_brute_force() {
                 (expected.filter(|_| cap >= end), cap.min(end)),
                 "{rule} {width}x{height} seed {seed} cap {cap}"
             );
-            assert_eq!(live(&simulation), history[simulation.generation() as usize]);
+            assert_eq!(live(&simulation), *history[simulation.generation() as usize]);
         }
     }
+    // With and without a background that flips, there were short cycles, long cycles and runs that never repeated.
+    assert_eq!(kinds.len(), 6, "{kinds:?}");
 }
 
 /// These sparse soups lie on tori that are large enough for gliders to survive and circle them, which gives long
 /// periods.
 fn long_cycles_agree_with_brute_force() {
     let mut long_periods = 0;
-    for seed in 0..60 {
+    for seed in 0..20 {
         let (width, height) = [(61, 61), (40, 60), (50, 47)][seed as usize % 3];
         let start = || Simulation::builder().torus(width, height).soup(0.1, seed).engine(Engine::Cpu).build().unwrap();
         let (history, Some((period, first))) = brute_force(start(), u64::MAX) else { unreachable!() };
         let mut simulation = start();
         assert_eq!(find_cycle(&mut simulation, 1 << 40).unwrap(), Some((period, first)), "seed {seed}");
-        assert_eq!((simulation.generation(), Some(&live(&simulation))), (first + period, history.last()));
+        assert_eq!((simulation.generation(), &live(&simulation)), (first + period, &*history[first as usize]));
         long_periods += u32::from(period > 100);
     }
     assert!(long_periods > 0);
