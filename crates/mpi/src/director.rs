@@ -12,7 +12,7 @@ use gigalife_core::{
     hash::{SEEDS, absorb},
 };
 use gigalife_cpu::{Count, EngineFuture, Layout, Progress, Snapshot, Status, Stepper, Steps, ready};
-use gigalife_sim::universe::split::Split;
+use gigalife_sim::universe::Split;
 
 use super::{
     messages::{Area, BlockCounts, Blocks, Passed, Piece, Task, total},

@@ -2,7 +2,7 @@
 
 use gigalife_core::{Digest, Error, ErrorKind, Message, Point, Rect, Result, Summary, cells::Bitmap};
 use gigalife_cpu::{Count, Steps};
-use gigalife_sim::universe::split::RowFile;
+use gigalife_sim::universe::RowFile;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_bytes::ByteBuf;
 

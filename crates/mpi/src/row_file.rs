@@ -10,7 +10,7 @@ use gigalife_core::{
     cells::{Bitmap, RunningSummary},
     format::netpbm::{Depth, bitmap_of_bits},
 };
-use gigalife_sim::{block_on, universe::split::RowFile};
+use gigalife_sim::{block_on, universe::RowFile};
 
 use super::slab::Slab;
 

@@ -9,10 +9,7 @@ use gigalife_core::{Digest, Error, Format, Message, Result, Rule, Setting, Topol
 use gigalife_cpu::{Engine, Remote};
 use gigalife_sim::{
     Pattern,
-    universe::{
-        AnyStepper, Backend, Cluster, GpuUse, Settings, Stats,
-        split::{RowFile, Split},
-    },
+    universe::{AnyStepper, Backend, Cluster, GpuUse, RowFile, Settings, Split, Stats},
 };
 use serde::de::DeserializeOwned;
 

@@ -6,7 +6,7 @@ use gigalife_gpu::{
     Adapter, Gpu, Loss, Queue, block_on,
     engine::{Fault, Gates, KernelConfig, probe},
 };
-use gigalife_sim::{Builder, Engine, Pattern, Simulation, Verification, universe::race::Terms};
+use gigalife_sim::{Builder, Engine, Pattern, Simulation, Verification, universe::Terms};
 
 use crate::{
     Need,

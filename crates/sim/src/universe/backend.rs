@@ -1,11 +1,12 @@
 //! A running engine, together with its device queue.
 
 use std::{
+    ffi::OsString,
     ops::{Deref, DerefMut},
     sync::Arc,
 };
 
-use gigalife_core::Result;
+use gigalife_core::{Digest, Result, format::netpbm};
 use gigalife_cpu::{Engine, EngineFuture, HostEngine, OnHost, Status, Stepper, reference::Reference};
 use gigalife_gpu::{
     Queue,
@@ -13,8 +14,6 @@ use gigalife_gpu::{
     has_inherited_drivers,
 };
 use serde::{Deserialize, Serialize};
-
-use super::split::Split;
 
 /// How much work an engine has done.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,6 +68,34 @@ impl DerefMut for AnyStepper {
             Self::Other(engine) => &mut **engine,
         }
     }
+}
+
+/// A universe whose rows are divided among MPI ranks.
+pub trait Split: Send + Sync {
+    fn ranks(&self) -> usize;
+
+    /// How many machines the ranks run on. Ranks on one machine share its memory.
+    fn machines(&self) -> usize;
+
+    /// The name of rank 0's GPU adapter.
+    fn adapter(&self) -> Option<String>;
+
+    /// The work done by all the ranks together.
+    fn stats(&self) -> Stats;
+
+    /// Makes each rank write its own rows to the file, and returns the digest of all that they wrote.
+    fn write_rows(&self, file: RowFile) -> Result<Digest>;
+
+    /// Makes each rank read its own rows from the file. The universe must be empty.
+    fn read_rows(&self, file: RowFile) -> Result<()>;
+}
+
+/// A PBM or PGM file of the whole grid.
+#[derive(Clone)]
+#[cfg_attr(any(unix, windows), derive(serde::Serialize, serde::Deserialize))]
+pub struct RowFile {
+    pub path: OsString,
+    pub rows: netpbm::Rows,
 }
 
 pub struct Backend {

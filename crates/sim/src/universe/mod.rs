@@ -7,24 +7,27 @@ mod builder;
 mod changes;
 mod choice;
 mod counting;
+mod forecast;
 mod gpu_plane;
+mod meter;
 mod pending;
-pub mod race;
+mod race;
 mod recovery;
 mod reuse;
 mod saving;
 mod series;
-pub mod split;
+mod settings;
+mod split;
 mod stepping;
+mod thresholds;
 pub mod timeline;
 pub mod trial;
 pub mod tuning;
 
 use std::time::Duration;
 
-pub use backend::{AnyStepper, Backend, Stats};
+pub use backend::{AnyStepper, Backend, RowFile, Split, Stats};
 pub use builder::{Builder, GridKind, GridOptions, Position};
-pub use choice::{GpuUse, Settings};
 pub use counting::Outline;
 use gigalife_core::{
     Error, Message, Point, Rect, Result, Rule, Summary, Topology,
@@ -34,7 +37,8 @@ use gigalife_core::{
 use gigalife_cpu::{Detail, Engine};
 pub use recovery::{Fallback, Recovery};
 pub use series::{Measurement, density};
-pub use split::Cluster;
+pub use settings::{Cluster, GpuUse, Rehearsal, Settings};
+pub use thresholds::Terms;
 
 use crate::{Pattern, notes::Notes};
 

@@ -1,47 +1,14 @@
-//! The operations on a universe split over MPI ranks that the `Stepper` trait does not cover.
+//! Reads and saves a universe that is split over MPI ranks, with each rank handling its own rows of the file.
 
-use std::{ffi::OsString, fs, io::Write, path::Path};
+use std::{fs, io::Write, path::Path};
 
 use gigalife_core::{
-    Digest, Error, Message, Result, Rule, Topology,
+    Error, Result,
     format::{Document, Metadata, netpbm},
     output::OutputFile,
 };
 
-use super::{Backend, Settings, Stats, Universe};
-
-/// A group of processes that can hold a universe between them.
-pub trait Cluster: Send + Sync {
-    fn start(&self, settings: &Settings, rule: Rule, topology: Topology, notes: &mut Vec<Message>) -> Result<Backend>;
-}
-
-/// A universe whose rows are divided among MPI ranks.
-pub trait Split: Send + Sync {
-    fn ranks(&self) -> usize;
-
-    /// How many machines the ranks run on. Ranks on one machine share its memory.
-    fn machines(&self) -> usize;
-
-    /// The name of rank 0's GPU adapter.
-    fn adapter(&self) -> Option<String>;
-
-    /// The work done by all the ranks together.
-    fn stats(&self) -> Stats;
-
-    /// Makes each rank write its own rows to the file, and returns the digest of all that they wrote.
-    fn write_rows(&self, file: RowFile) -> Result<Digest>;
-
-    /// Makes each rank read its own rows from the file. The universe must be empty.
-    fn read_rows(&self, file: RowFile) -> Result<()>;
-}
-
-/// A PBM or PGM file of the whole grid.
-#[derive(Clone)]
-#[cfg_attr(any(unix, windows), derive(serde::Serialize, serde::Deserialize))]
-pub struct RowFile {
-    pub path: OsString,
-    pub rows: netpbm::Rows,
-}
+use super::{RowFile, Split, Universe};
 
 impl Universe {
     #[doc(hidden)]

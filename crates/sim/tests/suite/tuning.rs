@@ -10,7 +10,7 @@ use std::{
 use gigalife_gpu::engine::{Card, Fault, KernelConfig};
 use gigalife_sim::{
     Builder, Engine, Simulation, block_on,
-    universe::{Settings, trial, tuning::Rehearsal},
+    universe::{Rehearsal, Settings, trial},
 };
 use gigalife_testing::*;
 

@@ -20,7 +20,7 @@ pub use placing::Position;
 
 use super::{
     Settings, Universe,
-    race::{self, forecast::Load},
+    forecast::{Load, suits_hashlife},
 };
 use crate::{Input, Pattern, Simulation, block_on, pattern::Opened};
 
@@ -353,7 +353,7 @@ impl Builder {
         let load = match cells.fetch_tree().await? {
             // A large, repetitive quadtree will be moved to HashLife, so `UNSUITED` stops `auto` from opening a GPU for
             // it.
-            Some(tree) if Engine::HashLife.takes(topology) && race::suits_hashlife(&tree) => Load::UNSUITED,
+            Some(tree) if Engine::HashLife.takes(topology) && suits_hashlife(&tree) => Load::UNSUITED,
             Some(tree) => Load::of_tree(tree.root_summary(), is_grid),
             None => Load::of(&cells.fetch_occupied(Rect::PLANE).await?, is_grid),
         };

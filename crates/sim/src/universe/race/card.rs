@@ -13,13 +13,13 @@ use web_time::Instant;
 
 use super::{
     Race,
-    forecast::{Advice, Facts, Hardware, Load, RuleCost},
     trial::{Standing, Trial},
 };
 use crate::universe::{
     GpuUse, Settings, Universe,
-    choice::{host_engine, require_gpu_rule},
+    forecast::{Advice, Facts, Hardware, Load, RuleCost},
     pending::PendingUniverse,
+    settings::{host_engine, require_gpu_rule},
     tuning::{LARGEST_TUNED_AREA, middle_of},
 };
 

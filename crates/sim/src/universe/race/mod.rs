@@ -9,7 +9,6 @@
 //! GPU's speed can be, so `card` moves to a GPU, or tries leaving it, only when `forecast` expects a gain.
 
 mod card;
-pub(super) mod forecast;
 mod schedule;
 mod trial;
 
@@ -22,23 +21,16 @@ use gigalife_core::{
     memory,
 };
 use gigalife_cpu::{Count, Engine, Steps};
-pub(super) use schedule::Meter;
 use schedule::Schedule;
-pub use schedule::Terms;
 use trial::{Standing, Trial};
 use web_time::Instant;
 
-use super::{GpuUse, Settings, Universe, tuning::Tuner};
+use super::{GpuUse, Settings, Universe, forecast::suits_hashlife, meter::Meter, tuning::Tuner};
 
 const TURN: Duration = Duration::from_millis(20);
 
 /// The approximate time to copy a tile of 64×64 cells from one engine to the other.
 const COPYING_A_TILE: Duration = Duration::from_micros(2);
-
-/// `auto` loads a quadtree straight into HashLife if it has more tiles than this, and each distinct tile occurs more
-/// than `FEWEST_REPEATS` times on average.
-const QUICKLY_FLATTENED: u64 = 1 << 13;
-const FEWEST_REPEATS: u64 = 4;
 
 /// When `auto` times HashLife against `sparse`, the engine that is not in use may take this much memory, on top of four
 /// times the size of the cells.
@@ -78,10 +70,6 @@ impl Drop for Paused<'_> {
     fn drop(&mut self) {
         (self.universe.race, self.universe.tuner) = (self.race.take(), self.tuner.take());
     }
-}
-
-pub(super) fn suits_hashlife(tree: &Tree) -> bool {
-    tree.root_summary().tiles > QUICKLY_FLATTENED.max(FEWEST_REPEATS * tree.distinct_tiles())
 }
 
 impl Race {

@@ -5,66 +5,10 @@ use std::time::Duration;
 
 use gigalife_cpu::Engine;
 
-#[derive(Clone, Copy)]
-pub struct Terms {
-    /// How long the current engine runs before another is first timed. A shorter run has nothing to gain from
-    /// switching.
-    first_trial: Duration,
-    /// Timing an alternative engine may always take this fraction of the time that the current engine has had.
-    share: f64,
-    /// To take over, an engine must be this many times as fast as the current one for at least `least_timed`, so that
-    /// noise causes no switch.
-    margin: f64,
-    least_timed: Duration,
-    /// Tests give each engine a fixed time per generation here, so that `auto`'s choices do not depend on the real
-    /// clock.
-    pub generation_cost: Option<fn(Engine) -> Duration>,
-    /// Tests set this to have `auto` treat a software adapter as a hardware GPU.
-    pub pretends_card: bool,
-    /// Whether kernels are compiled on a background thread. Tests turn this off, so that no choice depends on its
-    /// timing.
-    pub compiles_aside: bool,
-}
-
-impl Terms {
-    /// Thresholds for tests, under which every engine that `auto` times takes over, so that the engines alternate.
-    pub const RIGGED: Self = Self {
-        first_trial: Duration::ZERO,
-        share: 4.0,
-        margin: 0.0,
-        least_timed: Duration::ZERO,
-        generation_cost: Some(|_| Duration::from_millis(1)),
-        pretends_card: false,
-        compiles_aside: false,
-    };
-
-    /// Returns the time that `auto` charges `engine` for `generations`: the `measured` time, or in tests a fixed cost.
-    pub(crate) fn time(&self, engine: Engine, generations: u64, measured: Duration) -> Duration {
-        self.generation_cost.map_or(measured, |cost| cost(engine) * generations.try_into().unwrap_or(u32::MAX))
-    }
-
-    /// Returns the time that `auto` charges for work other than stepping: the `measured` time, or in tests zero.
-    pub(crate) fn overhead(&self, measured: Duration) -> Duration {
-        if self.generation_cost.is_some() { Duration::ZERO } else { measured }
-    }
-}
-
-impl Default for Terms {
-    fn default() -> Self {
-        Self {
-            first_trial: Duration::from_millis(60),
-            share: 0.08,
-            margin: 1.4,
-            least_timed: WINDOW,
-            generation_cost: None,
-            pretends_card: false,
-            compiles_aside: true,
-        }
-    }
-}
-
-/// The shortest time over which a measured speed is trusted.
-const WINDOW: Duration = Duration::from_millis(20);
+use crate::universe::{
+    Terms,
+    meter::{Meter, WINDOW},
+};
 
 /// HashLife starts slowly, so timing it may take up to this fraction of the estimated time to finish the run, but at
 /// most `MOST_AHEAD` times the time spent so far. The fraction is scaled by how close HashLife came to winning last
@@ -84,53 +28,6 @@ const FAR: Duration = Duration::from_millis(50);
 /// When the GPU is the current engine, other engines are timed for only this fraction of the usual time. The GPU is
 /// idle meanwhile, and it is given only busy patterns, on which HashLife seldom wins.
 const SHARE_BESIDE_CARD: f64 = 0.25;
-
-#[derive(Clone, Copy, Default)]
-pub struct Stretch {
-    pub generations: u64,
-    pub time: Duration,
-}
-
-impl Stretch {
-    fn plus(self, other: Self) -> Self {
-        Self { generations: self.generations.saturating_add(other.generations), time: self.time + other.time }
-    }
-}
-
-/// Measures an engine's recent speed over intervals of time. HashLife advances in jumps, so an interval is ended only
-/// at a moment when the generation has just advanced.
-#[derive(Default)]
-pub struct Meter {
-    total: Stretch,
-    /// The last finished interval over which the speed was measured. `current` is the interval under way.
-    last: Stretch,
-    current: Stretch,
-}
-
-impl Meter {
-    pub fn add(&mut self, generations: u64, time: Duration) {
-        self.total = self.total.plus(Stretch { generations, time });
-        self.current = self.current.plus(Stretch { generations, time });
-        if generations > 0 && self.current.time >= WINDOW.max(self.total.time / 8) {
-            self.last = std::mem::take(&mut self.current);
-        }
-    }
-
-    /// The recent speed, in generations per second.
-    pub fn rate(&self) -> f64 {
-        let recent = self.last.plus(self.current);
-        recent.generations as f64 / recent.time.as_secs_f64().max(1e-9)
-    }
-
-    /// The recent time for a generation, in seconds.
-    pub fn generation_time(&self) -> f64 {
-        1.0 / self.rate().max(1e-3)
-    }
-
-    pub fn total(&self) -> Stretch {
-        self.total
-    }
-}
 
 /// Decides when `auto` times an alternative engine, and for how long. It starts afresh whenever the engine changes.
 pub struct Schedule {
@@ -154,13 +51,13 @@ impl Schedule {
     }
 
     pub fn is_trial_due(&self) -> bool {
-        self.leader.total.time >= self.next_trial
+        self.leader.total().time >= self.next_trial
     }
 
     /// Whether the alternative engine that `auto` is timing has had less than its share of the time, with `remaining`
     /// generations left in the run.
     pub fn owes_rival(&self, remaining: u64) -> bool {
-        let led = self.leader.total.time.as_secs_f64();
+        let led = self.leader.total().time.as_secs_f64();
         let to_finish = remaining as f64 / self.leader.rate().max(1e-3);
         let to_warm_up = (SHARE_TO_WARM_UP * to_finish).min(WARMING_UP.as_secs_f64());
         let extra = (SHARE_OF_REMAINING * to_finish * self.promise).max(to_warm_up).min(MOST_AHEAD * led);
@@ -174,11 +71,11 @@ impl Schedule {
     /// Whether timing another engine is worth the time to copy the cells to it. A copy from `sparse` to HashLife
     /// (`is_for_tree`) may take longer, since HashLife can be faster by orders of magnitude.
     pub fn affords_copy(&self, copying: Duration, is_for_tree: bool) -> bool {
-        copying <= self.leader.total.time.mul_f64(if is_for_tree { MOST_AHEAD } else { self.terms.share })
+        copying <= self.leader.total().time.mul_f64(if is_for_tree { MOST_AHEAD } else { self.terms.share })
     }
 
     pub fn postpone(&mut self) {
-        self.next_trial = self.leader.total.time.mul_f64(1.5);
+        self.next_trial = self.leader.total().time.mul_f64(1.5);
     }
 
     pub fn is_far_for_leader(&self, generations: u64) -> bool {
@@ -186,19 +83,20 @@ impl Schedule {
     }
 
     pub fn is_won_by(&self, rival: &Meter) -> bool {
-        let is_measured = rival.total.time >= self.terms.least_timed || self.is_far_for_leader(rival.total.generations);
+        let is_measured =
+            rival.total().time >= self.terms.least_timed || self.is_far_for_leader(rival.total().generations);
         is_measured && rival.rate() > self.terms.margin * self.leader.rate()
     }
 
     pub fn is_trial_over(&self, rival: &Meter) -> bool {
-        rival.total.time >= self.trial_length
+        rival.total().time >= self.trial_length
     }
 
     /// Records that the alternative engine lost, at `rate` generations a second. It is timed for twice as long next
     /// time.
     pub fn note_loss(&mut self, rate: f64) {
         self.promise = (2.0 * rate / self.leader.rate().max(1e-3)).clamp(0.01, 1.0);
-        self.trial_length = self.trial_length.saturating_mul(2).min(self.leader.total.time.mul_f64(MOST_AHEAD));
+        self.trial_length = self.trial_length.saturating_mul(2).min(self.leader.total().time.mul_f64(MOST_AHEAD));
         self.postpone();
     }
 }
@@ -213,7 +111,7 @@ mod tests {
     fn race(generations: u64, rate: impl Fn(f64) -> f64) -> (f64, bool) {
         let (mut schedule, mut trial, mut done) = (Schedule::new(Terms::default(), Engine::Sparse), None, 0);
         loop {
-            let seconds = (schedule.leader.total.time + schedule.rival_time).as_secs_f64();
+            let seconds = (schedule.leader.total().time + schedule.rival_time).as_secs_f64();
             if done >= generations || trial.as_ref().is_some_and(|trial| schedule.is_won_by(trial)) {
                 return (seconds, done < generations);
             }

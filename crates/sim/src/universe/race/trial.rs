@@ -9,8 +9,7 @@ use gigalife_core::{
 use gigalife_cpu::{Count, Engine};
 use web_time::Instant;
 
-use super::schedule::Meter;
-use crate::Universe;
+use crate::universe::{Universe, meter::Meter};
 
 /// The cells that have yet to be copied into the engine that `auto` is about to time.
 enum Uncopied {

@@ -2,11 +2,7 @@
 //! the same rule and kind of grid, or else the default for the card's maker. Software adapters and small grids use
 //! fixed configurations.
 
-use std::{
-    path::PathBuf,
-    sync::{Arc, atomic::AtomicBool},
-    time::Duration,
-};
+use std::sync::Arc;
 
 use gigalife_core::{Error, ErrorKind, Message, Result, Rule, Topology};
 use gigalife_gpu::{
@@ -26,21 +22,6 @@ pub const SIDES: [u32; 4] = [2048, 4096, 8192, 16384];
 
 /// Every universe of at least this many cells gets the same kernel, so tuning never needs a larger sample.
 pub const LARGEST_TUNED_AREA: u128 = (SIDES[SIDES.len() - 1] as u128).pow(2);
-
-/// Settings with which a test runs kernel tuning on a grid of any size, on any adapter, with made-up timings.
-#[derive(Clone)]
-pub struct Rehearsal {
-    /// The kernel configurations to time, with the default first.
-    pub candidates: Vec<KernelConfig>,
-    /// The kernel to use if the default one gives wrong results.
-    pub fallback: KernelConfig,
-    pub file: PathBuf,
-    /// The test's own flag for whether a GPU has failed. It replaces the process-wide flag, so tests do not affect each
-    /// other.
-    pub has_faulted: Arc<AtomicBool>,
-    /// The made-up time that a generation takes on each kernel.
-    pub generation_cost: fn(KernelConfig) -> Duration,
-}
 
 /// How far the search for the fastest kernel has come, for one rule, kind of grid and size.
 #[derive(Clone, Copy)]

@@ -27,18 +27,16 @@ use gigalife_gpu::{
     Gpu,
     engine::{KernelConfig, bands},
 };
+pub use kernels::SIDES;
 pub(super) use kernels::{Kernels, LARGEST_TUNED_AREA};
 use kernels::{Progress, check, narrowings};
-pub use kernels::{Rehearsal, SIDES};
 use web_time::Instant;
 
 use super::{
     GpuUse, Settings, Universe,
+    forecast::{Load, RuleCost},
+    meter::Meter,
     pending::{Cancellation, PendingUniverse},
-    race::{
-        Meter,
-        forecast::{Load, RuleCost},
-    },
 };
 
 /// Tuning pauses the run for at most this fraction of its stepping time.

@@ -1,4 +1,4 @@
-//! Decides between a graphics card and the CPU. These are pure functions of facts that the caller gathers.
+//! Predicts which engine will be fastest, from facts that the caller gathers.
 //!
 //! A card is far faster on a busy universe, but takes most of a second to start, and has a fixed cost for each batch of
 //! generations. The speeds assumed here only decide what is worth trying. Once a card has run, its measured speed
@@ -6,7 +6,11 @@
 
 use std::time::Duration;
 
-use gigalife_core::{Rect, Rule, Topology, cells::tree::SquareSummary, rule::general::Compiled};
+use gigalife_core::{
+    Rect, Rule, Topology,
+    cells::tree::{SquareSummary, Tree},
+    rule::general::Compiled,
+};
 use gigalife_cpu::Engine;
 
 /// The seconds needed to compile the kernels, and the further seconds to load the drivers and open a card. These and
@@ -62,6 +66,15 @@ const EMPTINESS: u128 = 32;
 /// last gliders of a soup go round many times before they hit something.
 const SETTLING: u64 = 10_000;
 const SETTLING_PER_SIDE: u64 = 32;
+
+/// `auto` loads a quadtree straight into HashLife if it has more tiles than this, and each distinct tile occurs more
+/// than `FEWEST_REPEATS` times on average.
+const QUICKLY_FLATTENED: u64 = 1 << 13;
+const FEWEST_REPEATS: u64 = 4;
+
+pub fn suits_hashlife(tree: &Tree) -> bool {
+    tree.root_summary().tiles > QUICKLY_FLATTENED.max(FEWEST_REPEATS * tree.distinct_tiles())
+}
 
 /// What is known about the machine's best adapter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
