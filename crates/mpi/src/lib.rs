@@ -9,6 +9,7 @@
 //! 3. Meanwhile it steps. The CPU leaves its edge tiles for last, and the GPU steps every awake tile.
 //! 4. It receives its halos, and steps the tiles beside the changed pieces (on the GPU, for a second time).
 
+mod cluster;
 mod director;
 mod division;
 mod halos;

@@ -46,6 +46,13 @@ macro_rules! blocking {
     )*};
 }
 
+impl Builder {
+    /// Starts the engine and loads the cells.
+    pub fn build(self) -> Result<Simulation> {
+        block_on(self.blocking_reads().build_universe()).map(Simulation::from)
+    }
+}
+
 impl Simulation {
     /// Returns a builder with the default options.
     pub fn builder() -> Builder {

@@ -11,7 +11,8 @@ use gigalife_sim::picture::Colouring;
 
 use super::{
     Arguments,
-    picture_options::{self, PictureOptions},
+    camera::{Aim, check_scale},
+    picture_options::PictureOptions,
 };
 use crate::{
     cli::claims::{Claim, Claims, WriteMode},
@@ -105,7 +106,7 @@ pub fn claim(arguments: &Arguments) -> Result<Claims<'_>> {
     if matches!(output, Some(Output::Printed)) && (arguments.json || arguments.print) {
         return Err(Error::invalid("only one of --json, --print and -o - can have standard output"));
     }
-    picture_options::check(arguments, output.as_ref())?;
+    check_picture_options(arguments, output.as_ref())?;
     if [&arguments.log, &arguments.checkpoint].into_iter().flatten().any(|path| path.as_os_str() == "-") {
         return Err(Error::invalid("--log and --checkpoint need a file, not standard output"));
     }
@@ -142,4 +143,36 @@ pub fn claim(arguments: &Arguments) -> Result<Claims<'_>> {
         Film::check(path)?;
     }
     Claims::take(claims)
+}
+
+/// Refuses picture options that have nothing to apply to, or that contradict each other.
+fn check_picture_options(arguments: &Arguments, output: Option<&Output>) -> Result<()> {
+    let options = &arguments.picture;
+    let film = if let Some(&Output::Film(_, kind)) = output { Some(kind) } else { None };
+    if let Some(option) = options.camera_option().or(arguments.scale.map(|_| "--scale"))
+        && output.is_none_or(|output| output.format().is_some())
+    {
+        return Err(Error::invalid(format!("{option} is for .png and .gif pictures and .mp4 and .webm videos")));
+    }
+    match (options.fps, film) {
+        (Some(_), None | Some(FilmKind::Numbered)) => return Err(Error::invalid("--fps is for .gif, .mp4 and .webm")),
+        (Some(fps), Some(kind)) => kind.check_fps(fps).map_err(|error| error.about("--fps"))?,
+        (None, _) => {}
+    }
+    if options.from.is_some() && !output.is_some_and(Output::has_frames) {
+        return Err(Error::invalid("--from is for .gif, .mp4, .webm and numbered frames such as f%05d.png"));
+    }
+    if let Some(scale) = arguments.scale.filter(|_| output.is_some_and(|output| output.has_camera(options))) {
+        check_scale(scale).map_err(|error| error.about("--scale"))?;
+    }
+    let mut generations: Vec<u64> = options.camera.iter().map(|key| key.generation).collect();
+    generations.sort_unstable();
+    if let Some(pair) = generations.windows(2).find(|pair| pair[0] == pair[1]) {
+        return Err(Error::invalid(format!("--camera is given twice for generation {}", pair[0])));
+    }
+    let never_fits = !options.camera.is_empty() && options.camera.iter().all(|key| key.aim != Aim::Fit);
+    if never_fits && arguments.region.is_some() && !arguments.print {
+        return Err(Error::invalid("with --camera, --region is what GEN:fit shows, and there is no GEN:fit"));
+    }
+    Ok(())
 }

@@ -1,4 +1,4 @@
-//! The options that say how a picture or a film looks, and which outputs they go with.
+//! The options that say how a picture or a film looks.
 
 use clap::{
     Args,
@@ -10,11 +10,8 @@ use gigalife_core::{
 };
 use gigalife_sim::picture::{Colouring, Theme};
 
-use super::{Arguments, parse_positive, paths::Output};
-use crate::{
-    cli::run::camera::{Aim, Keyframe, check_scale},
-    film::{FilmKind, check_frame_size},
-};
+use super::{camera::Keyframe, parse_positive};
+use crate::film::check_frame_size;
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Pictures and films")]
@@ -54,7 +51,7 @@ fn parse_frame(text: &str) -> Result<[u32; 2]> {
 
 impl PictureOptions {
     /// Returns the name of an option that was given and that asks for a view through a camera.
-    fn camera_option(&self) -> Option<&'static str> {
+    pub fn camera_option(&self) -> Option<&'static str> {
         let options = [
             ("--frame", self.frame.is_some()),
             ("--camera", !self.camera.is_empty()),
@@ -74,36 +71,4 @@ impl PictureOptions {
     pub fn ask_for_camera(&self) -> bool {
         self.camera_option().is_some()
     }
-}
-
-/// Refuses options that have nothing to apply to, or that contradict each other.
-pub fn check(arguments: &Arguments, output: Option<&Output>) -> Result<()> {
-    let options = &arguments.picture;
-    let film = if let Some(&Output::Film(_, kind)) = output { Some(kind) } else { None };
-    if let Some(option) = options.camera_option().or(arguments.scale.map(|_| "--scale"))
-        && output.is_none_or(|output| output.format().is_some())
-    {
-        return Err(Error::invalid(format!("{option} is for .png and .gif pictures and .mp4 and .webm videos")));
-    }
-    match (options.fps, film) {
-        (Some(_), None | Some(FilmKind::Numbered)) => return Err(Error::invalid("--fps is for .gif, .mp4 and .webm")),
-        (Some(fps), Some(kind)) => kind.check_fps(fps).map_err(|error| error.about("--fps"))?,
-        (None, _) => {}
-    }
-    if options.from.is_some() && !output.is_some_and(Output::has_frames) {
-        return Err(Error::invalid("--from is for .gif, .mp4, .webm and numbered frames such as f%05d.png"));
-    }
-    if let Some(scale) = arguments.scale.filter(|_| output.is_some_and(|output| output.has_camera(options))) {
-        check_scale(scale).map_err(|error| error.about("--scale"))?;
-    }
-    let mut generations: Vec<u64> = options.camera.iter().map(|key| key.generation).collect();
-    generations.sort_unstable();
-    if let Some(pair) = generations.windows(2).find(|pair| pair[0] == pair[1]) {
-        return Err(Error::invalid(format!("--camera is given twice for generation {}", pair[0])));
-    }
-    let never_fits = !options.camera.is_empty() && options.camera.iter().all(|key| key.aim != Aim::Fit);
-    if never_fits && arguments.region.is_some() && !arguments.print {
-        return Err(Error::invalid("with --camera, --region is what GEN:fit shows, and there is no GEN:fit"));
-    }
-    Ok(())
 }

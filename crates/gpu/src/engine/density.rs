@@ -10,7 +10,6 @@ use super::{
     bands::{Band, Bands},
     jobs::DensityJob,
     sweep::Sweep,
-    tints::FINEST_TINTED_LEVEL,
 };
 use crate::Gpu;
 
@@ -21,6 +20,10 @@ const COARSEST_LEVEL: u32 = 7;
 /// For a very large square of cells, the kernel adds up the counts of 2^n by 2^n invocations. This is the largest n,
 /// since the kernel's coordinates have 32 bits.
 const LARGEST_MERGE: u32 = 30;
+
+/// The GPU sums colours only over squares of at least 2^this cells a side. For smaller squares the sums would take more
+/// bytes than the cells, so the cells are downloaded instead.
+const FINEST_TINTED_LEVEL: u32 = 3;
 
 /// The most words of cell counts that are downloaded at once, which is 16 MiB.
 pub const PIECE_WORDS: usize = 1 << 22;

@@ -10,10 +10,6 @@ use super::{
     sweep::Sweep,
 };
 
-/// The GPU sums colours only over squares of at least 2^this cells a side. For smaller squares the sums would take more
-/// bytes than the cells, so the cells are downloaded instead.
-pub const FINEST_TINTED_LEVEL: u32 = 3;
-
 impl Bands {
     /// Downloads the occupied parts of `cells`, and adds them on the CPU to all that `raster` collects for a picture:
     /// counts of live cells, counts of changed cells, and colours.

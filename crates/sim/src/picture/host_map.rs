@@ -5,15 +5,24 @@ use gigalife_core::{Result, cells::Raster};
 use rayon::prelude::*;
 
 use super::{
-    Area, Colouring, StateColours, Subject,
+    Area, Colouring, StateColours,
     contrast::{Contrast, surrounded},
     heat::{Block, Inheritance, Update, fraction},
     shades::{Blending, ColourTable},
     theme::packed,
 };
+use crate::Universe;
 
 /// A thread gets at least this many of a picture's blocks, since for fewer, waking it costs more than it saves.
 const WORTH_SHARING: usize = 1 << 16;
+
+#[derive(Clone, Copy)]
+pub enum Subject<'a> {
+    Universe(&'a Universe),
+    /// Cells outside any engine, given as a function that adds them to a raster of counts for each square of the
+    /// picture.
+    Counted(&'a dyn Fn(&mut Raster) -> Result<()>),
+}
 
 #[derive(Default)]
 pub struct HostMap {

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use gigalife_core::{Result, Rule, cells::Raster};
+use gigalife_core::{Result, Rule};
 
 use super::{
     Area, Colouring, StateColours, Style, Theme,
     contrast::{Contrast, surrounded},
     device_map::DeviceMap,
     heat::{Block, Update},
-    host_map::HostMap,
+    host_map::{HostMap, Subject},
     shades::ColourTable,
 };
 use crate::Universe;
@@ -28,14 +28,6 @@ pub enum Pixels {
     /// The colours as packed RGBA, row by row.
     Host(Vec<u32>),
     Device(Arc<wgpu::Texture>),
-}
-
-#[derive(Clone, Copy)]
-pub enum Subject<'a> {
-    Universe(&'a Universe),
-    /// Cells outside any engine, given as a function that adds them to a raster of counts for each square of the
-    /// picture.
-    Counted(&'a dyn Fn(&mut Raster) -> Result<()>),
 }
 
 /// A request for a picture: which cells are to be counted, and how they are to be coloured.

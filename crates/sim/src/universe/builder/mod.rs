@@ -22,7 +22,7 @@ use super::{
     Settings, Universe,
     forecast::{Load, suits_hashlife},
 };
-use crate::{Input, Pattern, Simulation, block_on, pattern::Opened};
+use crate::{Input, Pattern, pattern::Opened};
 
 /// The source of the initial cells.
 #[derive(Default)]
@@ -40,7 +40,7 @@ impl FirstCells {
     }
 }
 
-/// Sets up a [`Simulation`].
+/// Sets up a [`Simulation`](crate::Simulation).
 ///
 /// What is set here wins over what a pattern's file says. Left unset, the rule is Life and the
 /// universe is the unbounded plane. Errors wait until [`build`](Self::build).
@@ -232,11 +232,6 @@ impl Builder {
             Ok(value) => apply(self, value),
             Err(error) => Self { error: self.error.or(Some(error)), ..self },
         }
-    }
-
-    /// Starts the engine and loads the cells.
-    pub fn build(self) -> Result<Simulation> {
-        block_on(self.blocking_reads().build_universe()).map(Simulation::from)
     }
 
     /// Starts the engine and loads the cells, without blocking on the GPU. A large file that goes to a grid is held in
