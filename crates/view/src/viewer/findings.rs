@@ -1,62 +1,12 @@
 //! Holds the results of identifying a pattern and of counting objects, and moves the camera to the objects found.
 
-use std::borrow::Cow;
+use gigalife_core::{Error, Result};
 
-use gigalife_core::{Error, Rect, Result};
-use gigalife_sim::{Identity, ObjectCensus, Pattern};
-use serde::{Deserialize, Serialize};
-
-use super::{Request, Viewer, messages::Command, wire};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Analysis {
-    /// Identifies the selection, or the whole pattern if nothing is selected.
-    Identify,
-    Census,
-    /// Runs a copy of the universe until its ash has settled, then counts the objects.
-    SettledCensus,
-}
-
-/// How far an analysis has got.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Progress {
-    #[serde(with = "wire")]
-    pub text: String,
-    /// The fraction of the work that is done, if the total is known.
-    #[serde(with = "wire")]
-    pub fraction: Option<f32>,
-}
-
-pub struct IdentityReport {
-    pub identity: Identity,
-    pub thumbnail: Option<Pattern>,
-    /// The selection that was identified, or `None` if the whole pattern was.
-    pub subject: Option<Rect>,
-    pub generation: u64,
-}
-
-pub struct CensusReport {
-    pub census: ObjectCensus,
-    /// A thumbnail for each kind of object, in the census's order.
-    pub thumbnails: Vec<Option<Pattern>>,
-    /// A warning that the ash had not settled when it was counted, although the user asked to wait until it had.
-    pub warning: Option<Cow<'static, str>>,
-    /// How many edits the user had made when the census began. A different number now means that the census is stale.
-    pub edits: u64,
-}
-
-#[derive(Serialize, Deserialize)]
-pub enum Finding {
-    Identity(#[serde(with = "wire")] Box<IdentityReport>),
-    Census(#[serde(with = "wire")] CensusReport),
-}
-
-/// A row in the census's list: a kind of object, or the cells that are still active.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Row {
-    Object(usize),
-    Active,
-}
+use super::{
+    Request, Viewer,
+    messages::{Command, Finding},
+    reports::{CensusReport, IdentityReport, Row},
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Visit {
@@ -70,20 +20,6 @@ pub struct Findings {
     pub identity: Option<IdentityReport>,
     pub census: Option<CensusReport>,
     pub visit: Option<Visit>,
-}
-
-/// Decodes an apgcode's cells. The codes of guns and of very large objects do not spell out any cells.
-pub fn thumbnail_of(apgcode: &str) -> Option<Pattern> {
-    apgcode.parse().ok()
-}
-
-impl CensusReport {
-    pub fn places(&self, row: Row) -> &[Rect] {
-        match row {
-            Row::Object(index) => self.census.objects.get(index).map_or(&[], |object| &object.places),
-            Row::Active => &self.census.unsettled.places,
-        }
-    }
 }
 
 impl Findings {

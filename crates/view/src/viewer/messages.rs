@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Action, Form, PasteMode, Transform,
-    findings::{Analysis, Finding, Progress},
+    reports::{Analysis, CensusReport, IdentityReport},
     wire,
 };
 use crate::{gallery::Listing, host::Host};
@@ -355,4 +355,20 @@ pub struct Pictures {
     pub engine: Arc<Picture>,
     /// The CPU reference's picture, while it is being compared with the engine.
     pub reference: Option<Arc<Picture>>,
+}
+
+/// How far an analysis has got.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Progress {
+    #[serde(with = "wire")]
+    pub text: String,
+    /// The fraction of the work that is done, if the total is known.
+    #[serde(with = "wire")]
+    pub fraction: Option<f32>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Finding {
+    Identity(#[serde(with = "wire")] Box<IdentityReport>),
+    Census(#[serde(with = "wire")] CensusReport),
 }

@@ -5,7 +5,7 @@ use gigalife_core::numbers::{counted, grouped};
 use gigalife_sim::Pattern;
 
 use super::{Panel, error_text, findings::thumbnail};
-use crate::viewer::{Action, Row, Viewer, findings::CensusReport};
+use crate::viewer::{Action, Row, Viewer, reports::CensusReport};
 
 const ROW_HEIGHT: f32 = 46.0;
 

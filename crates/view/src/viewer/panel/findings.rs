@@ -8,11 +8,7 @@ use gigalife_sim::{
 };
 
 use super::{Panel, colour, sections::capitalised};
-use crate::viewer::{
-    Action, Viewer,
-    findings::{IdentityReport, Progress},
-    status::describe_box,
-};
+use crate::viewer::{Action, Viewer, messages::Progress, reports::IdentityReport, status::describe_box};
 
 const WIDTH: f32 = 300.0;
 

@@ -19,8 +19,8 @@ use crate::{
     host::{Host, MaybeSend, Task},
     viewer::{
         advance::pattern_of,
-        findings::{Analysis, CensusReport, Finding, IdentityReport, Progress, thumbnail_of},
-        messages::Event,
+        messages::{Event, Finding, Progress},
+        reports::{Analysis, CensusReport, IdentityReport, thumbnail_of},
     },
 };
 

@@ -7,7 +7,7 @@ use gigalife_sim::{Identity, ObjectCensus, ObjectCount, Pattern, PatternKind, an
 use serde::{Deserialize, Serialize};
 
 use super::{List, Wire, position, wire};
-use crate::viewer::findings::{CensusReport, IdentityReport, thumbnail_of};
+use crate::viewer::reports::{CensusReport, IdentityReport, thumbnail_of};
 
 /// Thumbnails are drawn for a received census until its apgcodes add up to this many bytes. That bounds the memory,
 /// since a thumbnail can be 200 times the size of its code.
