@@ -32,9 +32,7 @@ mod window;
 /// The entry points of the `gigalife` program, and no part of the library's API.
 #[cfg(feature = "cli")]
 #[doc(hidden)]
-pub use cli::{
-    HASHLIFE_WORKLOADS as __HASHLIFE_WORKLOADS, main as __program, main_in_interpreter as __program_in_interpreter,
-};
+pub use cli::{main as __program, main_in_interpreter as __program_in_interpreter};
 /// The release of wgpu whose types [`Builder::device`] and [`TextureRenderer`] take.
 #[cfg(feature = "wgpu")]
 pub use gigalife_sim::wgpu;

@@ -24,7 +24,6 @@ mod view;
 
 use std::{ffi::OsString, io::Write, process::ExitCode, sync::OnceLock};
 
-pub use bench::HASHLIFE_WORKLOADS;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use gigalife_core::{Error, ErrorKind, Result};
 

@@ -1,9 +1,10 @@
 //! The `hashlife` and `auto` engines, as the program runs them.
 
-use std::path::Path;
+#[path = "../../src/cli/bench/far_populations.rs"]
+mod far_populations;
 
 use fastrand::Rng;
-use gigalife::{__HASHLIFE_WORKLOADS as HASHLIFE_WORKLOADS, Engine, Pattern, Simulation};
+use gigalife::{Engine, Pattern, Simulation};
 use gigalife_testing::{
     golly::{COLLECTION, far_in_golly},
     *,
@@ -106,11 +107,9 @@ fn auto_moves_at_the_memory_limit() {
 
 /// Golly, lifelib and gol_engines all agree on the expected populations.
 fn eight_far_populations_are_right() {
-    for (name, power, population) in HASHLIFE_WORKLOADS {
-        let mut simulation =
-            Simulation::builder().file(Path::new(COLLECTION).join(name)).engine(Engine::Auto).build().unwrap();
-        simulation.advance(1 << power).unwrap();
-        assert_eq!(simulation.population().unwrap(), population, "{name}");
+    for (name, power, population) in far_populations::WORKLOADS {
+        let result = Sandbox::new().run(&format!("run {COLLECTION}/{name} -g 2^{power} --json")).json();
+        assert_eq!(result["population"].as_u64().map(u128::from), Some(population), "{name}");
     }
 }
 

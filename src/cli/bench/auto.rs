@@ -7,7 +7,7 @@ use gigalife_cpu::Engine;
 use serde_json::{Value, json};
 
 use super::{
-    Arguments, hashlife, process,
+    Arguments, far_populations, process,
     workloads::{WORKLOADS, in_collection},
 };
 use crate::cli::{Ending, console};
@@ -28,13 +28,15 @@ pub fn compare(arguments: &Arguments) -> Result<Ending> {
         let (is_on_plane, expected) = (workload.is_on_plane(), ("digest", workload.digest.into()));
         (workload.name, workload.options(folder.path()).map(|options| Row { options, is_on_plane, expected }))
     });
-    let far = hashlife::WORKLOADS.into_iter().filter(|_| arguments.only.is_empty()).map(|(file, power, population)| {
-        let options = ["--topology=unbounded".into(), format!("--generations=2^{power}").into()];
-        let expected = ("population", json!(population));
-        let row = |path: OsString| Row { options: [&[path], &options[..]].concat(), is_on_plane: true, expected };
-        let name = file.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or(file);
-        (name, in_collection(file).map(|path| row(path.into())))
-    });
+    let far = far_populations::WORKLOADS.into_iter().filter(|_| arguments.only.is_empty()).map(
+        |(file, power, population)| {
+            let options = ["--topology=unbounded".into(), format!("--generations=2^{power}").into()];
+            let expected = ("population", json!(population));
+            let row = |path: OsString| Row { options: [&[path], &options[..]].concat(), is_on_plane: true, expected };
+            let name = file.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or(file);
+            (name, in_collection(file).map(|path| row(path.into())))
+        },
+    );
     if !arguments.json {
         let heads: String = ENGINES.iter().map(|engine| format!("{:>9}", engine.name())).collect();
         console::print(format_args!(

@@ -2,6 +2,7 @@
 
 mod auto;
 mod card;
+mod far_populations;
 mod golly;
 mod hashlife;
 mod kernels;
@@ -21,7 +22,6 @@ use clap::Args;
 use gigalife_core::{Error, ErrorKind, Result, numbers::metric};
 use gigalife_cpu::{Engine, simd::Simd};
 use gigalife_gpu::{Gpu, block_on};
-pub use hashlife::WORKLOADS as HASHLIFE_WORKLOADS;
 use serde_json::{Value, json};
 use workloads::{Runner, WORKLOADS, Workload};
 
