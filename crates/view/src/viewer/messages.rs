@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Action, Form, PasteMode, Transform,
     reports::{Analysis, CensusReport, IdentityReport},
-    wire,
+    wire::{self, Wire, position},
 };
 use crate::{gallery::Listing, host::Host};
 
@@ -372,3 +372,8 @@ pub enum Finding {
     Identity(#[serde(with = "wire")] Box<IdentityReport>),
     Census(#[serde(with = "wire")] CensusReport),
 }
+
+// The remote process may ask the user to confirm only these two actions. If it could name any action, it could make the
+// viewer do something of its choosing, such as saving a file.
+const HELD_ACTIONS: [Action; 2] = [Action::FinishLoading, Action::FinishEditing];
+wire::wire!(Action as usize; |action| position(action, &HELD_ACTIONS); |at| HELD_ACTIONS.get(at).cloned());

@@ -28,7 +28,6 @@ use serde::{
 };
 use serde_bytes::ByteBuf;
 
-use super::Action;
 use crate::gallery::{self, Listing};
 
 /// Text for the user is cut to this many characters, and a path is refused past this many bytes.
@@ -145,10 +144,10 @@ macro_rules! wire {
         }
     };
 }
-use wire;
+pub(super) use wire;
 
 /// Returns the index of `value` in `all`. A value of an enum is sent as its index in a list of the variants.
-fn position<T: PartialEq>(value: &T, all: &[T]) -> usize {
+pub fn position<T: PartialEq>(value: &T, all: &[T]) -> usize {
     all.iter().position(|other| other == value).unwrap_or_default()
 }
 
@@ -215,11 +214,6 @@ wire!(Rule as (String, Option<String>);
 wire!(&'static str as String;
     |name| name.to_string();
     |name| gallery::scene(&name).ok().map(|scene| scene.name).or_else(|| Some(builtin::find(&name)?.name)));
-
-// The remote process may ask the user to confirm only these two actions. If it could name any action, it could make the
-// viewer do something of its choosing, such as saving a file.
-const HELD_ACTIONS: [Action; 2] = [Action::FinishLoading, Action::FinishEditing];
-wire!(Action as usize; |action| position(action, &HELD_ACTIONS); |at| HELD_ACTIONS.get(at).cloned());
 
 wire!(Listing as (String, List<PathBuf>, List<PathBuf>, bool);
 |listing| (listing.path.sent(), listing.folders.sent(), listing.patterns.sent(), listing.is_cut);

@@ -1,6 +1,7 @@
 //! Tests that values survive encoding for another process, and that invalid encodings are refused.
 
 use super::*;
+use crate::viewer::Action;
 
 fn crossed<T: Wire>(value: &T) -> Option<T> {
     arrived::<T>(&value.sent())
