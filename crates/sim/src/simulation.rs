@@ -30,17 +30,17 @@ pub struct Simulation(Universe);
 
 /// Gives [`Simulation`] a blocking form of each listed method of [`Universe`].
 macro_rules! blocking {
-    (&self: $($(#[$meta:meta])* fn $name:ident($($argument:ident: $type:ty),*) -> $output:ty;)*) => {$(
+    ($vis:vis &self: $($(#[$meta:meta])* fn $name:ident($($argument:ident: $type:ty),*) -> $output:ty;)*) => {$(
         #[doc = concat!("The blocking form of [`Universe::", stringify!($name), "`].")]
         $(#[$meta])*
-        pub fn $name(&self, $($argument: $type),*) -> $output {
+        $vis fn $name(&self, $($argument: $type),*) -> $output {
             block_on(Universe::$name(self, $($argument),*))
         }
     )*};
-    (&mut self: $($(#[$meta:meta])* fn $name:ident($($argument:ident: $type:ty),*) -> $output:ty;)*) => {$(
+    ($vis:vis &mut self: $($(#[$meta:meta])* fn $name:ident($($argument:ident: $type:ty),*) -> $output:ty;)*) => {$(
         #[doc = concat!("The blocking form of [`Universe::", stringify!($name), "`].")]
         $(#[$meta])*
-        pub fn $name(&mut self, $($argument: $type),*) -> $output {
+        $vis fn $name(&mut self, $($argument: $type),*) -> $output {
             block_on(Universe::$name(self, $($argument),*))
         }
     )*};
@@ -99,7 +99,7 @@ impl Simulation {
         self.0.notes()
     }
 
-    blocking! { &self:
+    blocking! { pub &self:
         fn population() -> Result<u128>;
         fn bounds() -> Result<Option<Rect>>;
         fn bounds_with_marks() -> Result<Option<Rect>>;
@@ -119,7 +119,7 @@ impl Simulation {
         fn save_picture(path: impl AsRef<Path>, region: Option<Rect>, scale: Option<f64>) -> Result<()>;
     }
 
-    blocking! { &mut self:
+    blocking! { pub &mut self:
         fn advance(generations: u64) -> Result<()>;
         fn advance_while(generations: u64, keep_going: impl FnMut(u64) -> bool) -> Result<bool>;
         fn populations(generations: u64, every: u64) -> Result<Vec<u128>>;
@@ -134,14 +134,14 @@ impl Simulation {
         fn refill_with_soup(density: f64, seed: u64) -> Result<()>;
     }
 
-    blocking! { &mut self:
+    blocking! { pub &mut self:
         fn verify(generations: u64) -> Result<Verification>;
         fn verify_while(generations: u64, keep_going: impl FnMut(u64) -> bool) -> Result<Verification>;
         fn advance_until_stable(cap: u64, keep_going: impl FnMut(u64) -> bool) -> Result<Option<Cycle>>;
         fn settle(cap: u64, keep_going: impl FnMut(u64) -> bool) -> Result<bool>;
     }
 
-    blocking! { &self:
+    blocking! { pub &self:
         fn identify(cap: u64) -> Result<Identity>;
         fn identify_while(cap: u64, keep_going: impl FnMut(u64) -> bool) -> Result<Option<Identity>>;
         fn count_objects() -> Result<ObjectCensus>;
@@ -208,10 +208,8 @@ mod inner {
 
     #[doc(hidden)]
     impl Simulation {
-        blocking! { &self:
+        blocking! { pub &self:
             fn document(region: Option<Rect>) -> Result<Document<'_>>;
-            fn copy_cells() -> Result<Tiles>;
-            fn occupied_area(region: Rect) -> u128;
             fn snapshot_bytes() -> u128;
             fn count_into(raster: &mut Raster) -> Result<()>;
             fn snapshot() -> Result<Snapshot>;
@@ -220,10 +218,9 @@ mod inner {
             fn save_checkpoint(path: &Path) -> Result<()>;
         }
 
-        blocking! { &mut self:
+        blocking! { pub &mut self:
             fn restore(snapshot: &Snapshot, generation: u64) -> Result<()>;
             fn fill(soup: Soup) -> Result<()>;
-            fn replace(region: Rect, cells: &dyn AsyncCells) -> Result<()>;
             fn advance_counting(
                 generations: u64,
                 count_every: Option<u64>,
@@ -231,6 +228,15 @@ mod inner {
                 keep_going: &mut dyn FnMut(u64) -> bool,
                 on_count: &mut dyn FnMut(Count) -> Result<()>
             ) -> Result<bool>;
+        }
+
+        blocking! { pub(crate) &self:
+            fn copy_cells() -> Result<Tiles>;
+            fn occupied_area(region: Rect) -> u128;
+        }
+
+        blocking! { pub(crate) &mut self:
+            fn replace(region: Rect, cells: &dyn AsyncCells) -> Result<()>;
         }
     }
 

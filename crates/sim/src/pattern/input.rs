@@ -60,8 +60,7 @@ impl Input {
         if let Self::File(path) = self { Some(path) } else { None }
     }
 
-    #[doc(hidden)]
-    pub fn open(self, options: ReadOptions) -> Result<Opened> {
+    pub(crate) fn open(self, options: ReadOptions) -> Result<Opened> {
         let reader = match self {
             Self::File(path) => Reader::open(&path, options),
             Self::StandardInput => Reader::new(std::io::stdin(), options),

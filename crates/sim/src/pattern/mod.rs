@@ -17,7 +17,8 @@ use gigalife_core::{
     geometry::{Point, Rect, Topology},
     rule::Rule,
 };
-pub use input::{Input, Opened};
+pub use input::Input;
+pub(crate) use input::Opened;
 
 use crate::notes::Notes;
 
@@ -197,8 +198,7 @@ impl Pattern {
         self.cells.live_states()
     }
 
-    #[doc(hidden)]
-    pub fn has_marks(&self) -> bool {
+    pub(crate) fn has_marks(&self) -> bool {
         self.header.rule.is_some_and(|rule| rule.without_marks().is_some())
     }
 

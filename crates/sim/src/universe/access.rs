@@ -133,8 +133,7 @@ impl Universe {
     }
 
     /// Rectangles that together hold every cell that is not in state 0. They may overlap.
-    #[doc(hidden)]
-    pub async fn occupied(&self) -> Result<Vec<Rect>> {
+    pub(crate) async fn occupied(&self) -> Result<Vec<Rect>> {
         self.backend.ask(|engine| engine.occupied()).await
     }
 

@@ -145,8 +145,7 @@ impl Universe {
     }
 
     /// Replaces the contents of `region` with those of `cells`. Parts that are empty in both cost no work.
-    #[doc(hidden)]
-    pub async fn replace(&mut self, region: Rect, cells: &dyn AsyncCells) -> Result<()> {
+    pub(crate) async fn replace(&mut self, region: Rect, cells: &dyn AsyncCells) -> Result<()> {
         let Some(region) = region.intersection(self.topology().extent()) else { return Ok(()) };
         if region.area() <= SMALL_REGION {
             return self.write(&cells.fetch(region).await?).await;

@@ -147,8 +147,7 @@ impl Universe {
     }
 
     /// Runs `work` without `auto` switching engines, and without any tuning of the GPU kernel.
-    #[doc(hidden)]
-    pub async fn on_one_engine<T>(&mut self, work: impl AsyncFnOnce(&mut Self) -> T) -> T {
+    pub(crate) async fn on_one_engine<T>(&mut self, work: impl AsyncFnOnce(&mut Self) -> T) -> T {
         let paused = &mut Paused::new(self);
         paused.race.iter_mut().for_each(|race| race.end_trial());
         work(paused.universe).await
