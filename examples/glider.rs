@@ -1,6 +1,10 @@
-//! A glider on a 10×10 torus, printed every 100 ms for 100 generations.
+//! A glider on a 10×10 torus, printed for 100 generations. On a terminal, each stays for 100 ms.
 
-use std::{thread::sleep, time::Duration};
+use std::{
+    io::{IsTerminal, stdout},
+    thread::sleep,
+    time::Duration,
+};
 
 use gigalife::{Engine, Pattern, Simulation};
 
@@ -14,7 +18,9 @@ fn main() -> gigalife::Result<()> {
             let row = (-5..5).map(|x| Ok(if life.is_alive((x, y))? { '*' } else { '.' }));
             println!("{}", row.collect::<gigalife::Result<String>>()?);
         }
-        sleep(Duration::from_millis(100));
+        if stdout().is_terminal() {
+            sleep(Duration::from_millis(100));
+        }
     }
     Ok(())
 }

@@ -5,6 +5,7 @@
 //!   There is no display, so a command that would open the window falls back to a run of that size and length.
 //! - A `text file=NAME` block is written to that file.
 //! - Commands within a sentence, benchmarks, the terminal view and remote views are only parsed.
+//! - Each program in `examples` is run once, whether or not a page shows its `cargo run --example`.
 
 use std::path::{Path, PathBuf};
 
@@ -27,7 +28,21 @@ pub fn all() -> Vec<Trial> {
         let name = format!("docs::{}", page.file_stem().unwrap().display());
         trial(name, &[Need::Gpu, Need::Program("ffmpeg")], move || check_page(&page))
     };
-    pages.into_iter().map(check).collect()
+    let examples = std::fs::read_dir(root.join("examples")).unwrap().map(|entry| entry.unwrap().path());
+    let examples = examples.filter(|path| path.extension() == Some("rs".as_ref()));
+    pages.into_iter().map(check).chain(examples.map(|source| example(&source))).collect()
+}
+
+/// Runs the example that a plain `cargo test` has compiled beside the program. Cargo does not compile the examples if
+/// it is given `--test` or a test's name, so the test then runs an earlier build, or is ignored if there is none.
+fn example(source: &Path) -> Trial {
+    let name = source.file_stem().unwrap();
+    let program = Path::new(env!("CARGO_BIN_EXE_gigalife")).with_file_name("examples").join(name);
+    let program: &str = program.display().to_string().leak();
+    trial(format!("docs::example::{}", name.display()), &[Need::Gpu, Need::Program(program)], move || {
+        let printed = Outcome::from(Sandbox::new().program(program, "").output().unwrap()).ok();
+        assert!(!printed.is_empty());
+    })
 }
 
 fn check_page(page: &Path) {
