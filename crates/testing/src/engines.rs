@@ -6,7 +6,7 @@ use gigalife_gpu::{
     Adapter, Gpu, Loss, Queue, block_on,
     engine::{Fault, Gates, KernelConfig, probe},
 };
-use gigalife_sim::{Builder, Engine, Pattern, Simulation, Verification, universe::Terms};
+use gigalife_sim::{Builder, Engine, Pattern, Simulation, Verification, universe::AutoThresholds};
 
 use crate::{
     Need,
@@ -168,9 +168,9 @@ pub fn with_tweaks(builder: Builder, tweaks: Tweaks) -> Builder {
     };
     settings.tiled.simd = simd;
     settings.tiled.memory_limit = tweaks.memory_limit.or(settings.tiled.memory_limit);
-    settings.race_terms.generation_cost = tweaks.generation_cost;
+    settings.auto_thresholds.generation_cost = tweaks.generation_cost;
     if tweaks.is_restless {
-        settings.race_terms = Terms::RIGGED;
+        settings.auto_thresholds = AutoThresholds::RIGGED;
     }
     builder.with_settings(settings)
 }

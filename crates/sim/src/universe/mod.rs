@@ -38,7 +38,7 @@ use gigalife_cpu::{Detail, Engine};
 pub use recovery::{Fallback, Recovery};
 pub use series::{Measurement, density};
 pub use settings::{Cluster, GpuUse, Rehearsal, Settings};
-pub use thresholds::Terms;
+pub use thresholds::AutoThresholds;
 
 use crate::{Pattern, notes::Notes};
 

@@ -14,7 +14,7 @@ use gigalife_gpu::{
     engine::{self, KernelConfig},
 };
 
-use super::{Backend, Terms, forecast::Hardware};
+use super::{AutoThresholds, Backend, forecast::Hardware};
 
 /// The best GPU adapter, set once this process has listed the adapters. It holds `None` if the machine has none.
 static BEST_ADAPTER: OnceLock<Option<wgpu::AdapterInfo>> = OnceLock::new();
@@ -49,7 +49,7 @@ pub struct Settings {
     pub keeps_states: bool,
     /// A callback that shows the user each remark that `auto` makes during a run, such as that it has switched engines.
     pub on_note: Option<fn(&Message)>,
-    pub race_terms: Terms,
+    pub auto_thresholds: AutoThresholds,
     pub rehearsal: Option<Rehearsal>,
     pub gpu: engine::Options,
     pub tiled: tiled::Options,
@@ -121,7 +121,7 @@ impl Settings {
     }
 
     fn is_card(&self, adapter: &wgpu::AdapterInfo) -> bool {
-        adapter.device_type != wgpu::DeviceType::Cpu || self.race_terms.pretends_card
+        adapter.device_type != wgpu::DeviceType::Cpu || self.auto_thresholds.pretends_card
     }
 
     pub(super) fn hardware(&self) -> Hardware {
@@ -136,7 +136,7 @@ impl Settings {
     /// waits too long for it.
     pub(super) fn may_compile_aside(&self) -> bool {
         let is_gl = self.known_adapter().flatten().is_some_and(|adapter| adapter.backend == wgpu::Backend::Gl);
-        self.race_terms.compiles_aside && !is_gl
+        self.auto_thresholds.compiles_aside && !is_gl
     }
 
     /// Fails unless there is a hardware GPU that can run the rule. This may load the drivers, but opens no device.

@@ -43,7 +43,7 @@ impl<'a> Run<'a> {
         self.last_polled = Instant::now();
         self.universe.was_stepped |= progress.generation > self.universe.generation();
         let (engine, generations) = (self.universe.engine(), progress.generation - self.universe.generation());
-        let took = self.universe.settings.race_terms.time(engine, generations, self.last_polled - started);
+        let took = self.universe.settings.auto_thresholds.time(engine, generations, self.last_polled - started);
         if let Some(race) = &mut self.universe.race {
             race.record(engine, generations, took);
         }

@@ -7,7 +7,7 @@ use gigalife_cpu::Engine;
 use super::meter::WINDOW;
 
 #[derive(Clone, Copy)]
-pub struct Terms {
+pub struct AutoThresholds {
     /// How long the current engine runs before another is first timed. A shorter run has nothing to gain from
     /// switching.
     pub(super) first_trial: Duration,
@@ -27,7 +27,7 @@ pub struct Terms {
     pub compiles_aside: bool,
 }
 
-impl Terms {
+impl AutoThresholds {
     /// Thresholds for tests, under which every engine that `auto` times takes over, so that the engines alternate.
     pub const RIGGED: Self = Self {
         first_trial: Duration::ZERO,
@@ -50,7 +50,7 @@ impl Terms {
     }
 }
 
-impl Default for Terms {
+impl Default for AutoThresholds {
     fn default() -> Self {
         Self {
             first_trial: Duration::from_millis(60),

@@ -67,7 +67,7 @@ fn adjusted(builder: Builder, adjust: impl FnOnce(&mut Settings)) -> Builder {
 fn with_card(builder: Builder) -> Builder {
     COSTS.set(FAST_CARD);
     adjusted(with_tweaks(builder, Tweaks { generation_cost: Some(cost), ..Tweaks::default() }), |settings| {
-        (settings.race_terms.pretends_card, settings.race_terms.compiles_aside) = (true, false);
+        (settings.auto_thresholds.pretends_card, settings.auto_thresholds.compiles_aside) = (true, false);
     })
 }
 
@@ -117,7 +117,7 @@ fn a_short_run_stays_on_the_cpu() {
 fn a_software_adapter_is_passed_over() {
     // The expected engine depends on the machine: `auto` must ignore a software adapter, but move to a real GPU.
     let is_software = shared_device(false).unwrap().adapter.is_software();
-    let unpretended = |builder| adjusted(with_card(builder), |settings| settings.race_terms.pretends_card = false);
+    let unpretended = |builder| adjusted(with_card(builder), |settings| settings.auto_thresholds.pretends_card = false);
     let mut life = unpretended(small_soup()).build().unwrap();
     (0..20).for_each(|_| life.advance(24).unwrap());
     let large = unpretended(Simulation::builder().torus(16384, 16384)).build().unwrap();
@@ -151,7 +151,7 @@ fn a_long_run_moves_to_the_card_and_back(rule: &str) {
 }
 
 fn the_cpu_steps_on_while_the_card_starts() {
-    let with_thread = |builder| adjusted(with_card(builder), |settings| settings.race_terms.compiles_aside = true);
+    let with_thread = |builder| adjusted(with_card(builder), |settings| settings.auto_thresholds.compiles_aside = true);
     let mut life = with_thread(builtin("glider").torus(400, 400)).build().unwrap();
     let start = live(&life);
     // Another thread compiles the GPU's shaders, which takes an unknown time. The glider returns to its start every

@@ -77,13 +77,13 @@ fn rehearsed(
         file,
         generation_cost,
     });
-    settings.race_terms.compiles_aside = false;
+    settings.auto_thresholds.compiles_aside = false;
     adjust(&mut settings);
     builder.with_settings(settings)
 }
 
 fn start(builder: Builder, sandbox: &Sandbox, candidates: &[KernelConfig], compiles_aside: bool) -> Simulation {
-    rehearsed(builder, sandbox, candidates, |settings| settings.race_terms.compiles_aside = compiles_aside)
+    rehearsed(builder, sandbox, candidates, |settings| settings.auto_thresholds.compiles_aside = compiles_aside)
         .build()
         .unwrap()
 }

@@ -137,7 +137,7 @@ impl Universe {
         let started = Instant::now();
         let load = self.load().await?;
         let (led, [least, most]) = (race.schedule.leader.total(), REVIEW_SPACING);
-        let thrifty = REVIEW_THRIFT * race.schedule.terms.overhead(started.elapsed());
+        let thrifty = REVIEW_THRIFT * race.schedule.thresholds.overhead(started.elapsed());
         race.reviews.next = led.time + (led.time / 4).clamp(least, most).max(thrifty);
 
         let finished = race.card.pending.take_if(|pending| pending.is_finished());

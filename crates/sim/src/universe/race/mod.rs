@@ -82,7 +82,7 @@ impl Race {
         let mut card = CardState::default();
         card.is_ruled_out = settings.gpu_use(topology) == GpuUse::Never;
         Some(Box::new(Self {
-            schedule: Schedule::new(settings.race_terms, leader),
+            schedule: Schedule::new(settings.auto_thresholds, leader),
             reviews: Reviews::after(0),
             trial: None,
             resting: None,
@@ -250,7 +250,7 @@ impl Universe {
             outcome = run.await.map(drop);
         }
         let generations = rival.generation() - from;
-        trial.meter.add(generations, race.schedule.terms.time(rival.engine(), generations, started.elapsed()));
+        trial.meter.add(generations, race.schedule.thresholds.time(rival.engine(), generations, started.elapsed()));
 
         let lead = rival.generation().checked_sub(self.generation());
         // An engine that is far ahead takes over even if it ended in an error. The pattern may have hit the limit of
@@ -313,7 +313,7 @@ impl Universe {
         }
         let Some(race) = &mut self.race else { return };
         Race::remember(&mut race.card, rival.engine(), &race.schedule.leader);
-        race.schedule = Schedule::new(self.settings.race_terms, self.backend.engine);
+        race.schedule = Schedule::new(self.settings.auto_thresholds, self.backend.engine);
         race.reviews = Reviews::after(self.backend.stepper.tiles_stepped());
         (race.trial, race.resting, race.has_polled) = (None, None, false);
         race.retire(rival);

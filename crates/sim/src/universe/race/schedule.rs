@@ -6,7 +6,7 @@ use std::time::Duration;
 use gigalife_cpu::Engine;
 
 use crate::universe::{
-    Terms,
+    AutoThresholds,
     meter::{Meter, WINDOW},
 };
 
@@ -31,7 +31,7 @@ const SHARE_BESIDE_CARD: f64 = 0.25;
 
 /// Decides when `auto` times an alternative engine, and for how long. It starts afresh whenever the engine changes.
 pub struct Schedule {
-    pub terms: Terms,
+    pub thresholds: AutoThresholds,
     pub leader: Meter,
     rival_time: Duration,
     /// An alternative engine is next timed when the current engine has stepped for this long in all.
@@ -42,12 +42,12 @@ pub struct Schedule {
 }
 
 impl Schedule {
-    pub fn new(mut terms: Terms, leader: Engine) -> Self {
+    pub fn new(mut thresholds: AutoThresholds, leader: Engine) -> Self {
         if leader == Engine::Gpu {
-            terms.share *= SHARE_BESIDE_CARD;
+            thresholds.share *= SHARE_BESIDE_CARD;
         }
-        let (leader, next_trial) = (Meter::default(), terms.first_trial);
-        Self { terms, leader, rival_time: Duration::ZERO, next_trial, trial_length: 2 * WINDOW, promise: 1.0 }
+        let (leader, next_trial) = (Meter::default(), thresholds.first_trial);
+        Self { thresholds, leader, rival_time: Duration::ZERO, next_trial, trial_length: 2 * WINDOW, promise: 1.0 }
     }
 
     pub fn is_trial_due(&self) -> bool {
@@ -61,17 +61,17 @@ impl Schedule {
         let to_finish = remaining as f64 / self.leader.rate().max(1e-3);
         let to_warm_up = (SHARE_TO_WARM_UP * to_finish).min(WARMING_UP.as_secs_f64());
         let extra = (SHARE_OF_REMAINING * to_finish * self.promise).max(to_warm_up).min(MOST_AHEAD * led);
-        self.rival_time.as_secs_f64() < (self.terms.share * led).max(extra)
+        self.rival_time.as_secs_f64() < (self.thresholds.share * led).max(extra)
     }
 
     pub fn charge_rival(&mut self, time: Duration) {
-        self.rival_time += self.terms.overhead(time);
+        self.rival_time += self.thresholds.overhead(time);
     }
 
     /// Whether timing another engine is worth the time to copy the cells to it. A copy from `sparse` to HashLife
     /// (`is_for_tree`) may take longer, since HashLife can be faster by orders of magnitude.
     pub fn affords_copy(&self, copying: Duration, is_for_tree: bool) -> bool {
-        copying <= self.leader.total().time.mul_f64(if is_for_tree { MOST_AHEAD } else { self.terms.share })
+        copying <= self.leader.total().time.mul_f64(if is_for_tree { MOST_AHEAD } else { self.thresholds.share })
     }
 
     pub fn postpone(&mut self) {
@@ -84,8 +84,8 @@ impl Schedule {
 
     pub fn is_won_by(&self, rival: &Meter) -> bool {
         let is_measured =
-            rival.total().time >= self.terms.least_timed || self.is_far_for_leader(rival.total().generations);
-        is_measured && rival.rate() > self.terms.margin * self.leader.rate()
+            rival.total().time >= self.thresholds.least_timed || self.is_far_for_leader(rival.total().generations);
+        is_measured && rival.rate() > self.thresholds.margin * self.leader.rate()
     }
 
     pub fn is_trial_over(&self, rival: &Meter) -> bool {
@@ -109,7 +109,7 @@ mod tests {
     /// second engine won. The first steps 1,000 generations a second. `rate` gives the second's speed from the seconds
     /// it has run.
     fn race(generations: u64, rate: impl Fn(f64) -> f64) -> (f64, bool) {
-        let (mut schedule, mut trial, mut done) = (Schedule::new(Terms::default(), Engine::Sparse), None, 0);
+        let (mut schedule, mut trial, mut done) = (Schedule::new(AutoThresholds::default(), Engine::Sparse), None, 0);
         loop {
             let seconds = (schedule.leader.total().time + schedule.rival_time).as_secs_f64();
             if done >= generations || trial.as_ref().is_some_and(|trial| schedule.is_won_by(trial)) {

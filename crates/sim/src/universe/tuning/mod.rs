@@ -188,7 +188,7 @@ impl Universe {
         // If the GPU itself has failed, that is returned below. Any other error, such as a lack of memory, only ends
         // tuning.
         if let Ok(Some(next_pause)) = outcome {
-            tuner.spent += self.settings.race_terms.overhead(started.elapsed());
+            tuner.spent += self.settings.auto_thresholds.overhead(started.elapsed());
             let affordable = (tuner.spent + next_pause).div_f64(SHARE);
             let is_waiting = tuner.job.is_none();
             tuner.next_turn = affordable.max(tuner.run.total().time.mul_f64(if is_waiting { 1.25 } else { 1.0 }));
