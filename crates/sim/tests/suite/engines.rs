@@ -1,8 +1,7 @@
 //! The tests that every engine must pass on bounded grids, under each of its settings.
 
 use fastrand::Rng;
-use gigalife_core::Result;
-use gigalife_sim::{Engine, Pattern, Rect, Rule, Simulation, Topology};
+use gigalife_sim::{Engine, Pattern, Rule, Simulation, Topology};
 use gigalife_testing::{random_rules::random_rule, *};
 
 pub fn all() -> Vec<Trial> {
@@ -23,14 +22,7 @@ pub fn all() -> Vec<Trial> {
         ("a_stop_lands_on_a_whole_generation", a_stop_lands_on_a_whole_generation),
         ("snapshots_go_to_any_engine", snapshots_go_to_any_engine),
     ];
-    let mut all = trials![
-        sparse_crosses_every_twisted_edge,
-        twisted_grids_take_deep_passes_if_the_rule_is_symmetric,
-        sparse_costs_what_lives_on_a_vast_twisted_grid,
-        threads_and_abandoned_passes_change_nothing,
-        a_large_grid_is_exact_in_the_default_kernel[Need::Gpu],
-        long_rows_fold[Need::Gpu],
-    ];
+    let mut all = Vec::new();
     for subject in subjects() {
         for (name, test) in tests {
             let subject = subject.clone();
@@ -304,137 +296,4 @@ fn snapshots_go_to_any_engine(subject: &Subject) {
         restore_from(&mut back, &other).unwrap();
         Pair::of(back, other).advance(2);
     }
-}
-
-fn twisted_grids(width: u64, height: u64) -> [Topology; 8] {
-    ["Tw+5,h", "Tw,h-3", "Kw*,h", "Kw,h*", "Kw*+1,h", "Kw,h*+1", "Cw,h", "Sw"]
-        .map(|grid| grid.replace('w', &width.to_string()).replace('h', &height.to_string()).parse().unwrap())
-}
-
-/// Returns a glider that flies in the direction (`dx`, `dy`), with the leading corner of its bounding box at `front`.
-fn glider_at(front: (i64, i64), (dx, dy): (i64, i64)) -> [(i64, i64); 5] {
-    [(1, 2), (0, 1), (2, 0), (1, 0), (0, 0)].map(|(x, y)| (front.0 - dx * x, front.1 - dy * y))
-}
-
-fn corner_towards(grid: Rect, (dx, dy): (i64, i64)) -> (i64, i64) {
-    let end = |start: i64, side: u64, direction: i64| if direction < 0 { start } else { start + side as i64 - 1 };
-    (end(grid.x(), grid.width(), dx), end(grid.y(), grid.height(), dy))
-}
-
-const DIAGONALS: [(i64, i64); 4] = [(1, 1), (-1, 1), (1, -1), (-1, -1)];
-
-/// Each run sends one small object across a shifted or flipped edge of an otherwise empty grid. Nothing else can wake
-/// the tile where the object arrives, so the cells are wrong if the engine wakes the wrong tile.
-fn sparse_crosses_every_twisted_edge() {
-    let subject = tweaked(Engine::Sparse, Tweaks::default());
-    let far_shifted = [":T940+400,520", ":T940,520-200"].map(|grid| grid.parse().unwrap());
-    for topology in twisted_grids(940, 520).into_iter().chain(far_shifted) {
-        let grid = topology.grid().unwrap();
-        let check = |rule: &str, cells: &[(i64, i64)], generations: u64| {
-            let start = || Simulation::builder().topology(topology).rule(rule.parse().unwrap()).cells(cells.to_vec());
-            Pair::new(&subject, start).advance(generations);
-        };
-        for (dx, dy) in DIAGONALS {
-            let (x, y) = corner_towards(grid, (dx, dy));
-            let on_edge = if dx == dy { (x - 100 * dx, y) } else { (x, y - 100 * dy) };
-            for (x, y) in [(x, y), on_edge] {
-                check("B3/S23", &glider_at((x - dx, y - dy), (dx, dy)), 20);
-                // Under B1/S a lone cell spreads in all directions at the speed of light. B017/S1 is tested too because
-                // engines run a B0 rule as two rules, one for even generations and one for odd.
-                check("B1/S", &[(x - dx, y - dy)], 4);
-                check("B017/S1", &[(x - dx, y - dy)], 4);
-            }
-        }
-    }
-}
-
-/// The CPU engine steps 24 generations at a time across a flipped edge only if flipping leaves the rule unchanged. A
-/// hexagonal rule is changed by a flip, so on such grids it must be stepped one generation at a time.
-fn twisted_grids_take_deep_passes_if_the_rule_is_symmetric() {
-    let subject = Subject { skips: false, ..tweaked(Engine::Cpu, Tweaks::default()) };
-    for topology in twisted_grids(90, 50) {
-        for rule in ["B3/S23", "B017/S1", "345/2/4", "B2/S34H", "34/2/3H"] {
-            let mut pair = Pair::new(&subject, soup(topology, rule.parse().unwrap(), 1));
-            pair.advance(48);
-            let passes = if rule.ends_with('H') && topology.turns_patterns() { 48 } else { 2 };
-            assert_eq!(pair.simulation.stats().tiles_stepped, passes, "{rule}{topology}");
-        }
-    }
-}
-
-/// Near its corners a huge twisted grid behaves like a small one, which the reference engine can run for comparison.
-fn sparse_costs_what_lives_on_a_vast_twisted_grid() {
-    let from_nearest_corner = |simulation: &Simulation| {
-        let grid = simulation.topology().grid().unwrap();
-        let relative = |(x, y): (i64, i64)| {
-            let corner = corner_towards(grid, (x, y));
-            (x - corner.0, y - corner.1)
-        };
-        live(simulation).into_iter().map(relative).collect::<CellSet>()
-    };
-    for (vast, small) in twisted_grids(2_000_000_000, 1_000_000).into_iter().zip(twisted_grids(100, 100)) {
-        for direction in DIAGONALS {
-            let run = |topology: Topology, engine: Engine| {
-                let (x, y) = corner_towards(topology.grid().unwrap(), direction);
-                let glider = glider_at((x - 12 * direction.0, y - 2 * direction.1), direction);
-                let builder = Simulation::builder().topology(topology).cells(glider);
-                let mut simulation = builder.engine(engine).memory_limit(1 << 16).build().unwrap();
-                simulation.advance(100).unwrap();
-                simulation
-            };
-            let sparse = run(vast, Engine::Sparse);
-            assert_eq!(from_nearest_corner(&sparse), from_nearest_corner(&run(small, Engine::Reference)), "{vast}");
-            let stepped = sparse.stats().tiles_stepped;
-            assert!(stepped <= 4 * 100, "{stepped} tiles on {vast}");
-        }
-    }
-}
-
-fn threads_and_abandoned_passes_change_nothing() {
-    let start = |threads| {
-        Simulation::builder().torus(5000, 3000).soup(0.5, 1).engine(Engine::Cpu).threads(threads).build().unwrap()
-    };
-    let mut expected = start(1);
-    expected.advance(101).unwrap();
-    for threads in [2, 5] {
-        let mut simulation = start(threads);
-        while simulation.generation() < 70 {
-            advance_some(&mut simulation, 24).unwrap();
-            simulation.advance(1).unwrap();
-        }
-        simulation.advance(101 - simulation.generation()).unwrap();
-        assert_eq!(simulation.summary().unwrap(), expected.summary().unwrap());
-    }
-}
-
-/// The GPU's work for one step of the whole grid is split over several submissions, and the test stops the run between
-/// two of them. The half-finished step must not corrupt the cells.
-fn a_large_grid_is_exact_in_the_default_kernel() {
-    let mut pair = Pair::new(
-        &tweaked(Engine::Gpu, Tweaks { slices_passes: true, ..Tweaks::default() }),
-        soup(Topology::torus(2051, 1201).unwrap(), Rule::life(), 2),
-    );
-    let done = advance_some(&mut pair.simulation, 24).unwrap();
-    pair.reference().advance(done).unwrap();
-    pair.compare();
-    [1, 50].into_iter().for_each(|generations| pair.advance(generations));
-}
-
-fn long_rows_fold() {
-    let subject = tweaked(Engine::Gpu, Tweaks { longest_side: Some(256), ..Tweaks::default() });
-    for (width, height) in [(100_003, 3), (33_000, 60), (3, 9_001)] {
-        let mut pair =
-            Pair::new(&subject, soup(Topology::torus(width, height).unwrap(), "B3678/S34678".parse().unwrap(), 1));
-        let patch = rect(-1, -1, 3, 3);
-        pair.write(patch, &cells_of(patch).collect());
-        pair.advance(13);
-    }
-}
-
-/// Starts to advance by `limit` generations but stops at the first chance, perhaps with only some tiles stepped.
-/// Returns the number of whole generations that were completed.
-fn advance_some(simulation: &mut Simulation, limit: u64) -> Result<u64> {
-    let (start, mut is_first) = (simulation.generation(), true);
-    simulation.advance_while(limit, |_| std::mem::take(&mut is_first))?;
-    Ok(simulation.generation() - start)
 }

@@ -19,6 +19,7 @@ mod gpu_states;
 mod hashlife;
 mod identify;
 mod kernels;
+mod large_grids;
 mod measures;
 mod plane;
 mod published;
@@ -27,6 +28,7 @@ mod search;
 mod state_files;
 mod states;
 mod tuning;
+mod twisted;
 mod universe;
 mod verify;
 
@@ -51,6 +53,7 @@ fn main() -> std::process::ExitCode {
         hashlife::all(),
         identify::all(),
         kernels::all(),
+        large_grids::all(),
         measures::all(),
         plane::all(),
         published::all(),
@@ -59,6 +62,7 @@ fn main() -> std::process::ExitCode {
         state_files::all(),
         states::all(),
         tuning::all(),
+        twisted::all(),
         universe::all(),
         verify::all(),
     ])
