@@ -27,9 +27,15 @@ def script(text, **options):
     return subprocess.run(command, capture_output=True, text=True, timeout=DEADLINE, check=False, **options)
 
 
-def press_ctrl_c_soon():
-    # The timer's thread can run only if the call lets go of the interpreter's lock.
-    threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+def interrupt(endless_call):
+    def run():
+        # The timer's thread can run only if the call lets go of the interpreter's lock.
+        threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+        endless_call(10**12)
+
+    # The timer starts within this block, so that even on a stalled machine the signal cannot end pytest itself.
+    with pytest.raises(KeyboardInterrupt):
+        run()
 
 
 @pytest.mark.parametrize("engine", ["gpu", "cpu", "sparse"])
@@ -37,9 +43,7 @@ def press_ctrl_c_soon():
 def test_ctrl_c_ends_on_a_whole_generation(engine, call):
     simulation, again = Simulation(**RESTLESS, engine=engine), Simulation(**RESTLESS, engine="cpu")
     simulation.advance(1)
-    press_ctrl_c_soon()
-    with pytest.raises(KeyboardInterrupt):
-        getattr(simulation, call)(10**12)
+    interrupt(getattr(simulation, call))
     simulation.advance(1)
     again.advance(simulation.generation)
     assert simulation.digest == again.digest
@@ -47,9 +51,7 @@ def test_ctrl_c_ends_on_a_whole_generation(engine, call):
 
 def test_ctrl_c_keeps_a_search():
     search = Search()
-    press_ctrl_c_soon()
-    with pytest.raises(KeyboardInterrupt):
-        search.run(10**12)
+    interrupt(search.run)
     again = Search()
     again.run(search.soups)
     assert search.objects == again.objects
@@ -60,12 +62,14 @@ def test_progress(capsys):
 
     def look(generation):
         seen.append(generation)
-        if len(seen) == 3:
+        if len(set(seen)) == 3:
             simulation.advance(1)
 
+    # The first call of `look` may come before any step, and several may see one generation if the machine is slow.
     with pytest.raises(RuntimeError, match="its own progress function"):
         simulation.advance(10**12, progress=look)
-    assert 0 < seen[0] < seen[2] <= simulation.generation
+    assert seen == sorted(seen)
+    assert seen[-1] <= simulation.generation
     simulation.advance(100, progress=True)
     assert "100/100" in capsys.readouterr().err
 
