@@ -156,8 +156,11 @@ fn the_cpu_steps_on_while_the_card_starts() {
     let start = live(&life);
     // Another thread compiles the GPU's shaders, which takes an unknown time. The glider returns to its start every
     // 1,600 generations, so the expected cells are the same after any number of these advances.
-    let has_moved = (0..1_000_000).any(|_| life.advance(1600).is_ok() && life.engine() == Engine::Gpu);
-    assert!(has_moved && live(&life) == start && life.generation().is_multiple_of(1600));
+    eventually("the move to the GPU", || {
+        life.advance(1600).unwrap();
+        (life.engine() == Engine::Gpu).then_some(())
+    });
+    assert!(live(&life) == start && life.generation().is_multiple_of(1600));
 
     // Dropping a universe while another thread is still compiling its shaders must not panic or hang.
     let mut dropped = with_thread(small_soup().rule_named("B36/S245")).build().unwrap();

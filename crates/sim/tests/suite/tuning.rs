@@ -141,7 +141,10 @@ fn the_plane_is_tuned_on_another_thread() {
     let mut pulsar = start(builtin("pulsar"), &sandbox, &[DEFAULT, FASTER], true);
     let cells = live(&pulsar);
     assert_eq!(pulsar.kernel_config(), Some(DEFAULT));
-    assert!((0..1_000_000).any(|_| pulsar.advance(6).is_ok() && pulsar.kernel_config() == Some(FASTER)));
+    eventually("the move to the faster kernel", || {
+        pulsar.advance(6).unwrap();
+        pulsar.kernel_config().filter(|&config| config == FASTER)
+    });
     assert_eq!(live(&pulsar), cells);
 }
 
