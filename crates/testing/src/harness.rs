@@ -88,7 +88,10 @@ macro_rules! trials {
 
 /// Runs the tests that the command line selects, and then lists the slow ones.
 pub fn run(modules: impl IntoIterator<Item = Vec<Trial>>) -> ExitCode {
-    let conclusion = libtest_mimic::run(&Arguments::from_args(), modules.into_iter().flatten().collect());
+    let mut arguments = Arguments::from_args();
+    // Many tests spend time waiting for another process or for the shared GPU, so a spare thread keeps the cores busy.
+    arguments.test_threads.get_or_insert(std::thread::available_parallelism().map_or(1, usize::from) + 1);
+    let conclusion = libtest_mimic::run(&arguments, modules.into_iter().flatten().collect());
     let mut slow = SLOW_TESTS.lock();
     slow.sort();
     slow.iter().rev().for_each(|(time, name)| eprintln!("slow: {:5.1} s  {name}", time.as_secs_f64()));
