@@ -77,6 +77,12 @@ impl Pair {
         pair
     }
 
+    /// Takes the expected cells from the CPU engine, stepping every tile, in place of the slow reference engine. This
+    /// suits tests of which tiles an engine skips, which need large grids.
+    pub fn against_cpu(subject: &Subject, builder: impl Fn() -> Builder) -> Self {
+        Self::of(subject.build(builder()), builder().engine(Engine::Cpu).skip_settled(false).build().unwrap())
+    }
+
     pub fn of(simulation: Simulation, reference: Simulation) -> Self {
         Self { simulation, reference, backlog: Vec::new(), history: None }
     }

@@ -49,12 +49,12 @@ fn sizes(subject: &Subject) {
 
 fn rules(subject: &Subject) {
     let mut rng = Rng::with_seed(2);
-    let count = if subject.engine == Engine::Gpu { 7 } else { 70 };
-    let named = ["B/S", "B012345678/S012345678", "B/S012345678", "B8/S8", "B1/S0"]
-        .into_iter()
-        .take(count / 7)
-        .map(String::from);
-    for (index, rule) in (0..count).map(|family| random_rule(&mut rng, family)).chain(named).enumerate() {
+    // Compiling a rule takes longer than running it. Each of the seven families gets one rule on the GPU, and on the
+    // CPU one for each of the two grids.
+    let (random, extreme) = if subject.engine == Engine::Gpu { (7, 1) } else { (14, 5) };
+    let named = ["B/S", "B012345678/S012345678", "B/S012345678", "B8/S8", "B1/S0"].map(String::from);
+    let rules = (0..random).map(|family| random_rule(&mut rng, family)).chain(named.into_iter().take(extreme));
+    for (index, rule) in rules.enumerate() {
         let topology = [":T150,97", ":P131,70"][index % 2].parse().unwrap();
         let mut pair = Pair::new(subject, soup(topology, rule.parse().unwrap(), index as u64));
         [1, 2, 25, 13, 48].into_iter().for_each(|generations| pair.advance(generations));
@@ -129,7 +129,11 @@ fn gliders_wake_settled_ash(subject: &Subject) {
                 .map(|(x, y)| (grid.x() + x.rem_euclid(width as i64), grid.y() + y.rem_euclid(height as i64)))
                 .collect::<CellSet>()
         };
-        let mut pair = Pair::new(subject, || Simulation::builder().topology(topology));
+        // Each GPU setup has tiles of its own height, and so needs its own expected cells. The CPU engine gives those
+        // far sooner than the reference engine, against which this same test checks it.
+        let start = || Simulation::builder().topology(topology);
+        let mut pair =
+            if subject.engine == Engine::Gpu { Pair::against_cpu(subject, start) } else { Pair::new(subject, start) };
         let mut rows = vec![0, 256];
         rows.extend(pair.simulation.kernel_config().map(|config| i64::from(config.tile_height())));
         rows.extend(pair.simulation.seams().iter().skip(2).take(1).map(|y| y - grid.y()));

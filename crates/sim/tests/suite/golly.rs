@@ -98,7 +98,15 @@ fn random_rules_on_every_grid(engine: Engine) {
     ];
     for family in 0..if engine == Engine::Gpu { 7 } else { 21 } {
         let rule = random_rule(&mut rng, family);
-        for grid in grids.into_iter().filter(|grid| !grid.is_empty() || engine != Engine::Cpu) {
+        // The GPU compiles one shader for a rule's twisted grids, and another for each of the other three. To save
+        // time, the rules take those three in turn.
+        let untwisted = [grids[0], grids[1], ""];
+        let is_run = |grid: &&str| match engine {
+            Engine::Gpu => !untwisted.contains(grid) || *grid == untwisted[family % 3],
+            Engine::Cpu => !grid.is_empty(),
+            _ => true,
+        };
+        for grid in grids.into_iter().filter(is_run) {
             let soup = Simulation::builder()
                 .topology(if grid.is_empty() { ":T20" } else { grid }.parse().unwrap())
                 .soup(0.4, rng.u64(..))
@@ -173,14 +181,15 @@ fn agrees_with_golly(file: &Path, subject: &Subject) -> gigalife_sim::Result<boo
         _ => load(file).build()?,
     };
     let (algorithm, has_position) = algorithm_for(file, ours.rule());
+    let start = ours.generation();
     ours.advance(match algorithm {
         "Larger than Life" => 4,
         _ if is_tree => 16,
         _ => 60,
     })?;
     let (sandbox, output) = (Sandbox::new(), if has_position { "out.mc" } else { "out.rle" });
-    // Golly is told to run a macrocell file in one jump, because HashLife is very slow at one generation a step.
-    let stride = if is_tree { 16 } else { 1 };
+    // Golly is told to run the file in one jump, because its algorithms with a hash table are slow at single steps.
+    let stride = ours.generation() - start;
     let arguments = format!("-q -q -s /usr/share/golly/Rules/ -i {stride} -m {} -o {output} -a", ours.generation());
     sandbox.program("bgolly", &arguments).arg(algorithm).arg(file).output().unwrap();
     Ok(agree(&ours, &load(&sandbox.path(output)).topology(Topology::UNBOUNDED).build()?, has_position))

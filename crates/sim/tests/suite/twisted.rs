@@ -34,10 +34,15 @@ fn sparse_crosses_every_twisted_edge() {
     let subject = tweaked(Engine::Sparse, Tweaks::default());
     let far_shifted = [":T940+400,520", ":T940,520-200"].map(|grid| grid.parse().unwrap());
     for topology in twisted_grids(940, 520).into_iter().chain(far_shifted) {
+        // The expected cells below come from the same engine with skipping off, so that is checked first.
+        for rule in ["B3/S23", "B017/S1"] {
+            Pair::new(&Subject { skips: false, ..subject.clone() }, soup(topology, rule.parse().unwrap(), 1))
+                .advance(7);
+        }
         let grid = topology.grid().unwrap();
         let check = |rule: &str, cells: &[(i64, i64)], generations: u64| {
             let start = || Simulation::builder().topology(topology).rule(rule.parse().unwrap()).cells(cells.to_vec());
-            Pair::new(&subject, start).advance(generations);
+            Pair::against_cpu(&subject, start).advance(generations);
         };
         for (dx, dy) in DIAGONALS {
             let (x, y) = corner_towards(grid, (dx, dy));
