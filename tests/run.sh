@@ -76,8 +76,17 @@ cargo fmt --all --check
 if $all; then
     cargo clippy --locked --workspace -- -D warnings
     cargo clippy --locked --workspace --all-targets --features mpi -- -D warnings
-    cargo test --locked --workspace --features mpi --no-fail-fast -- --include-ignored
-    python/check.sh
+    cargo test --locked --workspace --features mpi --no-run
+    # The Python checks use one core, and the Rust tests often wait, so they run side by side. A background job would
+    # ignore Ctrl-C, which pytest tests, so `env` restores that signal.
+    mkdir -p target
+    env --default-signal=INT python/check.sh >target/python.log 2>&1 &
+    status=0
+    cargo test --locked --workspace --features mpi --no-fail-fast -- --include-ignored || status=$?
+    wait $! || status=$?
+    cat target/python.log
+    ((status == 0)) || echo "A Rust test or a Python check failed: see above" >&2
+    exit $status
 else
     cargo clippy --locked -- -D warnings
     cargo clippy --locked --all-targets -- -D warnings
