@@ -3,7 +3,10 @@
 
 use fastrand::Rng;
 use gigalife_cpu::simd::Simd;
-use gigalife_sim::{Engine, Rect, Rule, Simulation, Topology};
+use gigalife_sim::{
+    Engine, Rect, Rule, Simulation, Topology,
+    universe::{GpuUse, Settings},
+};
 use gigalife_testing::{random_rules::random_general_rules, *};
 
 pub fn all() -> Vec<Trial> {
@@ -142,7 +145,9 @@ fn tubes_and_strips() {
         assert_eq!((topology.to_string().as_str(), topology.grid()), (suffix, None));
         for rule in ["B3/S23", "B017/S1", "345/2/4", "R3,C0,M1,S7..13,B6..9,NN"] {
             let start = || Simulation::builder().rule(rule.parse().unwrap()).topology(topology);
-            let mut pair = Pair::new(&tweaked(Engine::Auto, Tweaks { is_restless: true, ..Tweaks::default() }), start);
+            // `verify` would move `auto` to the GPU, and compile shaders for every case. `gpu_plane.rs` tests the GPU.
+            let on_cpu = || start().with_settings(Settings { gpu_use: GpuUse::Never, ..start().settings().clone() });
+            let mut pair = Pair::new(&tweaked(Engine::Auto, Tweaks { is_restless: true, ..Tweaks::default() }), on_cpu);
             scribble(&mut pair, &mut rng, rect(-10, -10, 20, 20));
             [1, 24, 40].into_iter().for_each(|generations| pair.advance(generations));
             assert_eq!(verify_by_sampling(&mut pair.simulation, 2).unwrap().difference(), None);
