@@ -49,9 +49,8 @@ fn sizes(subject: &Subject) {
 
 fn rules(subject: &Subject) {
     let mut rng = Rng::with_seed(2);
-    // Compiling a rule takes longer than running it. Each of the seven families gets one rule on the GPU, and on the
-    // CPU one for each of the two grids.
-    let (random, extreme) = if subject.engine == Engine::Gpu { (7, 1) } else { (14, 5) };
+    // The GPU must compile a shader for each rule, so it gets only one from each of the seven families.
+    let (random, extreme) = if subject.engine == Engine::Gpu { (7, 1) } else { (70, 5) };
     let named = ["B/S", "B012345678/S012345678", "B/S012345678", "B8/S8", "B1/S0"].map(String::from);
     let rules = (0..random).map(|family| random_rule(&mut rng, family)).chain(named.into_iter().take(extreme));
     for (index, rule) in rules.enumerate() {

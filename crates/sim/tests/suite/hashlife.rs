@@ -181,8 +181,7 @@ fn auto_leaves_hashlife_when_it_is_slower() {
 /// still agree one generation later.
 fn the_hashlife_folder_agrees_with_golly() {
     let (sandbox, mut agreed) = (Sandbox::new(), 0);
-    // The default is a sum of six powers of two, so HashLife makes jumps of six sizes.
-    let generations: u64 = std::env::var("GIGALIFE_FAR").map_or(4561, |text| text.parse().unwrap());
+    let generations: u64 = std::env::var("GIGALIFE_FAR").map_or(66_001, |text| text.parse().unwrap());
     let is_saved_as = |simulation: &Simulation, name: &str| {
         let nodes = |simulation: &Simulation| {
             simulation.save(sandbox.path("nodes.mc")).unwrap();

@@ -58,7 +58,7 @@ fn rules(subject: &Subject) {
     let mut rng = Rng::with_seed(6);
     let centres = [0, -64, -464, 1_000_000_000_000, -3_999_999_999_999_999_000];
     // The GPU engine gets fewer rules, because it must compile a shader for each.
-    let count = if subject.engine == Engine::Gpu { 9 } else { 18 };
+    let count = if subject.engine == Engine::Gpu { 9 } else { 32 };
     for (family, centre) in centres.into_iter().cycle().take(count).enumerate() {
         let rule: Rule = if family < 4 { Rule::life() } else { random_rule(&mut rng, family).parse().unwrap() };
         let cells = random_cells(&mut rng, rect(centre - 15, -centre - 15, 30, 30));
