@@ -1,5 +1,5 @@
 //! A test viewer of a universe that runs in a server on another thread. They are joined by a pair of pipes, which a
-//! test can stall, damage or cut.
+//! test can slow down, stall, damage or cut.
 
 use std::{
     io::{self, PipeReader, PipeWriter, Read, Write},

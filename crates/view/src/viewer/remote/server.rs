@@ -93,7 +93,7 @@ pub fn serve(
             runner::run(runner_end, rescue, load).await;
             Ok(())
         }));
-        let pictures = PictureSender::new(outbox.clone());
+        let pictures = PictureSender::<fn() -> Instant>::new(outbox.clone(), Instant::now);
         // When `run` ends it drops the relay, which tells the universe's task to quit and waits until that has saved
         // any work.
         Relay { link, host, outbox: outbox.clone(), pictures }.run(&mut listener)
@@ -158,7 +158,7 @@ struct Relay {
     link: ViewerEnd,
     host: Arc<dyn Host>,
     outbox: Outbox,
-    pictures: PictureSender,
+    pictures: PictureSender<fn() -> Instant>,
 }
 
 impl Relay {

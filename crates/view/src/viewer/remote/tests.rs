@@ -41,7 +41,7 @@ fn mutated<T: DeserializeOwned>(random: &mut Rng, bytes: &[u8]) -> Option<T> {
     postcard::from_bytes(&bytes).ok()
 }
 
-fn runner_of(suffix: &str, rule: &str) -> (link::ViewerEnd, Runner) {
+pub fn runner_of(suffix: &str, rule: &str) -> (link::ViewerEnd, Runner) {
     let builder = Simulation::builder().pattern(Pattern::builtin("glider").unwrap()).engine(Engine::Sparse);
     let universe =
         builder.rule(rule.parse().unwrap()).topology(suffix.parse().unwrap()).build().unwrap().into_universe();
