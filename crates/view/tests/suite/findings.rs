@@ -80,13 +80,18 @@ fn the_panel_shows_an_identity() {
 
 fn an_analysis_leaves_the_universe_free_and_is_cancelled() {
     for analysis in [Analysis::Identify, Analysis::SettledCensus] {
-        // A soup under this rule never settles, so the analysis cannot finish.
+        // A soup under this rule never settles, so an analysis that ignored the cancellation would take very long.
         let soup = Simulation::builder().rule("B34/S34".parse().unwrap()).torus(300, 300).soup(0.5, 9);
         let rig = &mut paused(soup.engine(Engine::Cpu));
+        let gate = rig.host.task_gate.clone();
+        let held = gate.lock().unwrap();
         [Action::Analyse(analysis), Action::GoTo(3)].into_iter().for_each(|action| rig.act(action));
         rig.pass(5);
         assert!(rig.status.generation == 3 && rig.status.analysis.is_some(), "{}", rig.summary());
-        press(rig, "Escape");
+        rig.act(Action::Cancel);
+        rig.turn();
+        drop(held);
+        rig.settle();
         assert!(rig.status.analysis.is_none() && rig.findings.identity.is_none() && rig.findings.census.is_none());
         assert_eq!(rig.runner.universe.generation(), 3);
     }

@@ -2,20 +2,88 @@
 //! under a simulated clock.
 
 use std::{
+    any::Any,
     ops::{Deref, DerefMut},
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex},
     time::{Duration, Instant},
 };
 
 use gigalife_sim::{
-    Builder, Point, block_on,
+    Builder, Engine, Point, Result, Universe, block_on,
     picture::{Colouring, Frame, Style},
 };
 use gigalife_view::{
-    host::NativeHost,
+    gallery::Listing,
+    host::{Host, IfExists, Job, LocalFuture, NativeHost, SavedFile},
     viewer::{Action, Runner, StartOptions, Tool, Viewer, keys},
 };
 
+/// The native host, but with a clock that stands still while the runner works. All work then seems to take no time, so
+/// the runner's choices do not depend on the machine's speed.
+pub struct RigHost {
+    native: Arc<dyn Host>,
+    now: Mutex<Instant>,
+    /// While a test holds this lock, no background task starts.
+    pub task_gate: Arc<Mutex<()>>,
+    /// The path that each save asked for, in order.
+    pub saves: Mutex<Vec<PathBuf>>,
+}
+
+impl Host for RigHost {
+    fn now(&self) -> Instant {
+        *self.now.lock().unwrap()
+    }
+
+    fn sleep_until(&self, _: Instant) -> LocalFuture<'_, ()> {
+        unreachable!("the rig ticks the runner, which so never sleeps")
+    }
+
+    fn spawn(&self, job: Box<dyn Job>) -> Box<dyn Any> {
+        let gate = Arc::clone(&self.task_gate);
+        self.native.spawn(Box::new(move || {
+            drop(gate.lock());
+            job()
+        }))
+    }
+
+    fn wake_viewer(&self) {}
+
+    fn open(&self, path: PathBuf) -> Result<Builder> {
+        self.native.open(path)
+    }
+
+    fn save<'a>(
+        &'a self,
+        universe: &'a Universe,
+        path: &'a Path,
+        mode: IfExists,
+    ) -> LocalFuture<'a, Result<SavedFile>> {
+        self.saves.lock().unwrap().push(path.into());
+        self.native.save(universe, path, mode)
+    }
+
+    fn save_screenshot(&self, generation: u64, frame: &Frame, label: Option<String>) -> Result<PathBuf> {
+        self.native.save_screenshot(generation, frame, label)
+    }
+
+    fn find_file(&self, path: &Path) -> Option<PathBuf> {
+        self.native.find_file(path)
+    }
+
+    fn list_folder(&self, folder: Option<&Path>) -> Result<Listing> {
+        self.native.list_folder(folder)
+    }
+}
+
+/// The time that `auto` is told a generation takes, in place of the real one. It then moves to HashLife only on a long
+/// jump, and does so on every machine.
+fn generation_cost(engine: Engine) -> Duration {
+    Duration::from_nanos(if engine == Engine::HashLife { 1 } else { 10_000 })
+}
+
 pub struct Rig {
+    pub host: Arc<RigHost>,
     pub viewer: Viewer,
     pub runner: Runner,
     pub now: Instant,
@@ -38,16 +106,20 @@ impl DerefMut for Rig {
 impl Rig {
     pub fn new(builder: Builder, colouring: Colouring, options: StartOptions) -> Self {
         let style = Style { colouring, ..Style::default() };
-        let universe = builder.build().unwrap().into_universe();
-        let (mut viewer, runner) =
-            block_on(Viewer::with_runner(NativeHost::new(|| {}), style, universe, options)).unwrap();
+        let (mut settings, now) = (builder.settings().clone(), Instant::now());
+        settings.auto_thresholds.generation_cost = Some(generation_cost);
+        let universe = builder.with_settings(settings).build().unwrap().into_universe();
+        let native = NativeHost::new(|| {});
+        let host = Arc::new(RigHost { native, now: now.into(), task_gate: Arc::default(), saves: Mutex::default() });
+        let (mut viewer, runner) = block_on(Viewer::with_runner(host.clone(), style, universe, options)).unwrap();
         viewer.act(Action::Resize([800, 600]));
-        Self { viewer, runner, now: Instant::now() }
+        Self { host, viewer, runner, now }
     }
 
     /// Lets the viewer process one frame, and then lets the universe's runner do one short piece of work. Returns when
     /// the runner next has work, or `None` if it is idle.
     pub fn turn(&mut self) -> Option<Instant> {
+        *self.host.now.lock().unwrap() = self.now;
         self.viewer.begin_frame(self.now);
         self.viewer.frame_shown(Duration::ZERO);
         self.viewer.update(self.now);
