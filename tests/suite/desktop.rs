@@ -117,15 +117,33 @@ impl Desktop {
 
     #[track_caller]
     pub fn await_screen(&self, what: &str, check: impl Fn(&dyn Fn(i64, i64) -> [u8; 3]) -> bool) {
-        eventually(what, || check(&self.screen()).then_some(()));
+        self.await_screen_after("", what, check);
+    }
+
+    /// Like `await_screen`, but repeats some `xdotool` input before each look. This suits input that does no harm when
+    /// repeated, and that has no effect if it comes too early.
+    #[track_caller]
+    pub fn await_screen_after(&self, input: &str, what: &str, check: impl Fn(&dyn Fn(i64, i64) -> [u8; 3]) -> bool) {
+        eventually(what, || {
+            if !input.is_empty() {
+                self.xdotool(input);
+            }
+            check(&self.screen()).then_some(())
+        });
     }
 
     /// Waits until the screen shows the cells, `size` pixels wide, with the corner of cell `centre` in the middle.
     #[track_caller]
     pub fn await_cells(&self, expected: &Simulation, centre: (i64, i64), size: i64) {
+        self.await_cells_after("", expected, centre, size);
+    }
+
+    /// Like `await_cells`, but repeats some input, as `await_screen_after` does.
+    #[track_caller]
+    pub fn await_cells_after(&self, input: &str, expected: &Simulation, centre: (i64, i64), size: i64) {
         let (cells, grid) = (live(expected), expected.topology().grid().unwrap());
         let wrap = |at: i64, start: i64, side: u64| (at - start).rem_euclid(side as i64) + start;
-        self.await_screen("the cells", |colour| {
+        self.await_screen_after(input, "the cells", |colour| {
             cells_of(rect(-600 / size, -380 / size, (1200 / size) as u64, (760 / size) as u64)).all(|(x, y)| {
                 let cell = (wrap(centre.0 + x, grid.x(), grid.width()), wrap(centre.1 + y, grid.y(), grid.height()));
                 // Sample each cell at its middle, which grid lines do not cover. The exception is at one pixel a cell,

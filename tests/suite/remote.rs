@@ -170,8 +170,7 @@ fn the_remote_side_survives_a_lost_device() {
     expected.advance(9).unwrap();
     desktop.await_title("generation 9 |");
     // Escape dismisses the message about the fault, which covers some cells.
-    desktop.xdotool("key Escape");
-    desktop.await_cells(&expected, (0, 0), 4);
+    desktop.await_cells_after("key Escape", &expected, (0, 0), 4);
 }
 
 fn the_terminal_view_is_remote_too() {

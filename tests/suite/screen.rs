@@ -121,8 +121,8 @@ fn a_drawn_glider_runs_and_is_copied() {
 fn the_window_runs_on_under_a_file_dialog() {
     let desktop = Desktop::open("glider --size 64x40 -g 0", "");
     let script = "#!/bin/sh\necho >> shown\nwhile [ -f zenity ] && [ ! -f answered ]; do /bin/sleep 0.1; done\necho chosen.rle\n";
-    std::fs::write(desktop.sandbox.path("zenity"), script).unwrap();
-    desktop.output_of("chmod", "+x zenity");
+    desktop.sandbox.write("script", script);
+    desktop.output_of("install", "script zenity");
     desktop.await_title("generation 0 | population 5 | paused");
     desktop.xdotool("key ctrl+s");
     eventually("the dialog", || desktop.sandbox.path("shown").exists().then_some(()));
@@ -140,9 +140,20 @@ fn the_window_runs_on_under_a_file_dialog() {
 fn asking_for_a_path() -> Desktop {
     let desktop = Desktop::open("--size 125x100 --soup 0 -g 0", "");
     desktop.await_screen("the panel gone", |colour| colour(-480, 4) == colour_of_cell(false));
-    desktop.xdotool("key ctrl+s");
-    desktop.await_screen("the field", |colour| colour(-480, 4) != colour_of_cell(false));
+    ask_for_a_path(&desktop);
     desktop
+}
+
+/// Presses Ctrl+S until the field for a path is up. Once may not do: if the machine is slow to find that it has no file
+/// dialog, the program takes that for a dialog that the user cancelled.
+fn ask_for_a_path(desktop: &Desktop) {
+    desktop.await_screen_after("key ctrl+s", "the field", |colour| !shows_empty_grid(colour));
+}
+
+/// Whether the left of the screen shows dead cells in their usual colour. It does not while the panel covers them, or a
+/// dialog dims them.
+fn shows_empty_grid(colour: &dyn Fn(i64, i64) -> [u8; 3]) -> bool {
+    (0..4).any(|step| colour(step - 400, step) == colour_of_cell(false))
 }
 
 fn a_path_is_typed_where_there_is_no_dialog() {
@@ -181,17 +192,28 @@ fn a_drawing_outlives_the_window() {
     }
 }
 
+const BLINKER: &str = "blinker --size 125x100 --paused";
+
+/// Steps `BLINKER` four times, and waits for each step to show. The last step comes after a pause of 0.4 seconds, so a
+/// recording that was started before lasts at least that long on any machine.
+fn step_the_blinker(desktop: &Desktop) {
+    for generation in 1..=4 {
+        desktop.xdotool(if generation < 4 { "key space" } else { "sleep 0.4 key space" });
+        desktop.await_screen("the step", |colour| colour(0, -4) == colour_of_cell(generation % 2 == 1));
+    }
+}
+
 fn screenshots_and_recordings_replace_nothing() {
-    let mut desktop = Desktop::open_with("--size 125x100 --paused", &[("PATH", &std::env::var("PATH").unwrap())]);
+    let mut desktop = Desktop::open_with(BLINKER, &[("PATH", &std::env::var("PATH").unwrap())]);
     desktop.sandbox.write("gigalife-0.png", "mine");
     desktop.output_of("ln", "-s nowhere.png gigalife-0-2.png");
+    desktop.await_screen("the blinker", |colour| shows_empty_grid(colour) && colour(0, 4) == colour_of_cell(true));
     desktop.xdotool("key F12 r");
     eventually("the screenshot", || desktop.sandbox.path("gigalife-0-3.png").exists().then_some(()));
     // The video's file name was free when the recording began, but another file takes it before the recording ends.
-    desktop.xdotool("sleep 1 key Tab");
-    desktop.await_title("generation 30 ");
+    step_the_blinker(&desktop);
     desktop.sandbox.write("gigalife-0.mp4", "mine");
-    desktop.xdotool("sleep 1 key ctrl+q");
+    desktop.xdotool("key ctrl+q");
     desktop.await_exit();
     assert_eq!(["gigalife-0.png", "gigalife-0.mp4"].map(|name| desktop.sandbox.read(name)), ["mine"; 2]);
     assert_eq!(desktop.output_of("ffprobe", "-show_entries stream=height -of csv=p=0 gigalife-0-2.mp4").trim(), "800");
@@ -208,8 +230,8 @@ fn shows_generation_40(desktop: &Desktop) {
     let mut expected = Simulation::builder().torus(1400, 1000).soup(0.5, 1).engine(Engine::Cpu).build().unwrap();
     expected.advance(40).unwrap();
     desktop.await_title("generation 40 |");
-    desktop.xdotool("key Escape");
-    desktop.await_cells(&expected, (0, 0), 4);
+    // Escape dismisses the message about a fault, which covers some cells, and which may not have appeared yet.
+    desktop.await_cells_after("key Escape", &expected, (0, 0), 4);
 }
 
 fn the_window_survives_a_lost_device() {
@@ -298,16 +320,15 @@ fn one_key_records() {
     for (variables, saved) in
         [(&[("PATH", path.as_str()), SHARING][..], "gigalife-0.mp4"), (&[], "gigalife-0-frames/%05d.png")]
     {
-        let mut desktop = Desktop::open_with("--size 125x100 --paused --colours heat", variables);
-        desktop.await_screen("the panel gone", |colour| (-490..-400).any(|x| colour(x, 395)[2] > 200));
-        desktop.xdotool("key r sleep 1 key Tab");
-        desktop.await_title("generation 30 ");
+        let mut desktop = Desktop::open_with(BLINKER, variables);
+        desktop.await_screen("the panel gone", shows_empty_grid);
+        desktop.xdotool("key r");
+        step_the_blinker(&desktop);
         // Both quitting and a signal must finish the recording's file.
         if variables.is_empty() {
-            desktop.xdotool("sleep 1 key ctrl+q");
+            desktop.xdotool("key ctrl+q");
             desktop.await_exit();
         } else {
-            desktop.xdotool("sleep 1");
             desktop.output_of("kill", &format!("-INT {}", desktop.program.0.id()));
             assert_eq!(eventually("the exit", || desktop.program.0.try_wait().unwrap()).code(), Some(130));
         }
@@ -369,9 +390,15 @@ fn keys_place_a_paste_in_the_window() {
     desktop.await_title("population 4 | paused");
     desktop.xdotool("key ctrl+a ctrl+x");
     desktop.await_title("population 0");
-    desktop.xdotool("key ctrl+v sleep 1 key ctrl+g sleep 1 key 7 comma 2 Return sleep 1 key shift+Right Up Return");
+    desktop.await_screen("the panel gone", shows_empty_grid);
+    desktop.xdotool("key ctrl+v ctrl+g");
+    desktop.await_screen("the field", |colour| !shows_empty_grid(colour));
+    desktop.xdotool("key 7 comma 2 Return");
+    desktop.await_screen("the field gone", shows_empty_grid);
+    desktop.xdotool("key shift+Right Up Return");
     desktop.await_title("population 4 | paused");
-    desktop.xdotool("key ctrl+s sleep 1 key a Return");
+    ask_for_a_path(&desktop);
+    desktop.xdotool("key a Return");
     let saved = eventually("the file", || Pattern::open(desktop.sandbox.path("a.rle")).ok());
     assert_eq!(saved.bounds(), Some(rect(17, 1, 2, 2)));
 }
@@ -382,8 +409,9 @@ fn the_window_identifies_and_counts() {
     let is_panel = |colour: [u8; 3]| colour == [23, 26, 32];
     desktop.xdotool("key o");
     desktop.await_screen("the census's row", |colour| is_panel(colour(600, 300)) && !is_panel(colour(360, -305)));
-    desktop.xdotool("mousemove 1150 90 click 1");
-    desktop.await_screen("the mark", |colour| (-200..-150).any(|x| colour(x, 0) == [255, 90, 160]));
+    desktop.await_screen_after("mousemove 1150 90 click 1", "the mark", |colour| {
+        (-200..-150).any(|x| colour(x, 0) == [255, 90, 160])
+    });
     desktop.xdotool("key i");
     eventually("the apgcode", || {
         desktop.xdotool("key ctrl+shift+c");
