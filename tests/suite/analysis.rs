@@ -69,7 +69,8 @@ fn until_stable_says_when_it_would_wait_for_ever() {
     let sandbox = Sandbox::new();
     for (pattern, note) in [("glider", "a spaceship travels"), ("r-pentomino", "a spaceship"), ("gosper-gun", "a gun")]
     {
-        let mut child = sandbox.command(&format!("run {pattern} --until-stable -g 2^40")).spawn().unwrap();
+        let mut child =
+            sandbox.command(&format!("run {pattern} --engine sparse --until-stable -g 2^40")).spawn().unwrap();
         let line = BufReader::new(child.stderr.take().unwrap()).lines().next();
         child.kill().and_then(|()| child.wait()).unwrap();
         assert!(line.unwrap().unwrap().starts_with(&format!("note: {note}")));

@@ -143,14 +143,14 @@ fn a_repeated_command_keeps_the_old_checkpoint() {
 fn a_result_too_large_for_its_format_is_kept() {
     let sandbox = Sandbox::new();
     sandbox.write("a.rle", "3o$o$bo5$11bo$12bo$10b3o!");
-    sandbox.run("run a.rle -g 280000 -o b.cells").refused(2, "b.cells.rle");
+    sandbox.run("run a.rle --engine sparse -g 280000 -o b.cells").refused(2, "b.cells.rle");
     assert_eq!(generation_in(&sandbox, "b.cells.rle"), Some(280_000));
 }
 
 /// A checkpoint that is truncated or has a flipped bit must either be refused or still hold the same universe.
 fn damaged_checkpoints_are_refused() {
     let sandbox = Sandbox::new();
-    for universe in ["acorn", "--size 24x16 --engine cpu"] {
+    for universe in ["acorn --engine sparse", "--size 24x16 --engine cpu"] {
         sandbox.run(&format!("run {universe} -g 77 --checkpoint state")).ok();
         let whole = std::fs::read(sandbox.path("state")).unwrap();
         let read = |bytes: &[u8]| {
@@ -160,7 +160,10 @@ fn damaged_checkpoints_are_refused() {
         };
         let original = read(&whole).unwrap();
         for at in 0..whole.len() {
-            assert!(at == whole.len() - 1 && universe == "acorn" || read(&whole[..at]).is_none(), "cut at {at}");
+            assert!(
+                at == whole.len() - 1 && universe.starts_with("acorn") || read(&whole[..at]).is_none(),
+                "cut at {at}"
+            );
             for bit in [1, 4, 32] {
                 let mut changed = whole.clone();
                 changed[at] ^= bit;

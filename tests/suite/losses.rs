@@ -159,12 +159,17 @@ fn a_hang_up_or_a_doubled_interrupt_saves() {
         ("nohup", "kill -HUP $0; sleep 0.3; kill -TERM $0", 143),
     ];
     for (launcher, signals, code) in cases {
-        let sandbox = Sandbox::new();
-        let mut command = sandbox.program(launcher, "");
-        command.arg(program);
-        let child = endless(&sandbox, command);
-        sandbox.program("sh", "-c").args([signals, &child.id().to_string()]).status().unwrap();
-        let outcome = Outcome::from(child.wait_with_output().unwrap());
+        // SIGINTs that are handled a second apart rightly end the process at once. A try that the machine has slowed so
+        // much proves nothing, and is repeated.
+        let (sandbox, outcome) = eventually("a stop within a second", || {
+            let sandbox = Sandbox::new();
+            let mut command = sandbox.program(launcher, "");
+            command.arg(program);
+            let (child, started) = (endless(&sandbox, command), std::time::Instant::now());
+            sandbox.program("sh", "-c").args([signals, &child.id().to_string()]).status().unwrap();
+            let outcome = Outcome::from(child.wait_with_output().unwrap());
+            (outcome.err.contains("interrupted") || started.elapsed().as_secs() < 1).then_some((sandbox, outcome))
+        });
         let saved = sandbox.run("run state -g 0 --json").json()["generation"].to_string();
         outcome.refused(code, &format!("interrupted at generation {saved}\n"));
     }
