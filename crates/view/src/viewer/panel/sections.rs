@@ -154,11 +154,14 @@ fn statistics(ui: &mut Ui, viewer: &Viewer, universe: &UniverseInfo, frames_per_
         ("Pointer", pointer.map(|cell| format!("{}, {}", cell.x, cell.y))),
     ];
     egui::Grid::new("figures").num_columns(2).spacing([10.0, 2.0]).min_row_height(15.0).show(ui, |ui| {
-        let rescue_file = viewer.status.rescue_file.clone().map(|file| ("If the link is lost", Some(file)));
-        for (label, value) in rows.into_iter().chain(rescue_file) {
+        for (label, value) in rows {
             ui.weak(label);
             ui.add(egui::Label::new(value.unwrap_or("–".into())).truncate());
             ui.end_row();
         }
     });
+    if let Some(file) = &viewer.status.rescue_file {
+        ui.weak("If the link is lost after an edit or a minute's run, the remote side saves the universe as");
+        ui.add(egui::Label::new(file).wrap());
+    }
 }
