@@ -23,7 +23,10 @@ use gigalife_view::{
 };
 
 use super::{Ending, console, launcher, remote::Remote, run, signals::Signals};
-use crate::{terminal, window};
+use crate::{
+    terminal,
+    window::{self, Display},
+};
 
 const HEADLESS_OPTIONS: [&str; 10] =
     ["headless", "until_stable", "every", "output", "region", "print", "json", "stats", "log", "checkpoint"];
@@ -60,10 +63,12 @@ pub fn execute(arguments: &Arguments, words: &[OsString]) -> Result<Ending> {
     if arguments.headless || arguments.run.wants_results() {
         return run::execute(&arguments.run);
     }
-    let Some(command) = &arguments.remote else { return show(arguments, None) };
+    let Some(command) = &arguments.remote else { return show(arguments, arguments.find_screen()?, None) };
     arguments.require_no_standard_input()?;
+    // Find the screen first, since the command may ask for a password or queue a job.
+    let screen = arguments.find_screen()?;
     let remote = Remote::start(command, words)?;
-    let ending = show(arguments, Some(&remote));
+    let ending = show(arguments, screen, Some(&remote));
     match (remote.finish(), Signals::caught_by_any()) {
         (Ok(()), _) => ending,
         (Err(error), None) => Err(error),
@@ -76,16 +81,19 @@ pub fn execute(arguments: &Arguments, words: &[OsString]) -> Result<Ending> {
     }
 }
 
-fn show(arguments: &Arguments, remote: Option<&Remote>) -> Result<Ending> {
-    let run = &arguments.run;
-    let has_terminal = std::io::stdout().is_terminal() && !launcher::imitates_a_terminal();
-    if arguments.terminal {
-        return if has_terminal {
-            in_terminal(arguments, remote)
-        } else {
-            Err(Error::invalid("--terminal needs standard output to be a terminal, and not a pipe or mpirun"))
-        };
-    }
+/// Where the universe is shown.
+enum Screen {
+    Window(Box<Display>),
+    Terminal,
+    Headless,
+}
+
+fn show(arguments: &Arguments, screen: Screen, remote: Option<&Remote>) -> Result<Ending> {
+    let display = match screen {
+        Screen::Window(display) => *display,
+        Screen::Terminal => return in_terminal(arguments, remote),
+        Screen::Headless => return run::execute(&arguments.run.without_colours()),
+    };
     let make_viewer = |host: Arc<dyn Host>, device: Option<Arc<Gpu>>, notes: &[String]| {
         console::notes(notes);
         let own = arguments.clone();
@@ -101,27 +109,48 @@ fn show(arguments: &Arguments, remote: Option<&Remote>) -> Result<Ending> {
         }
         caught().is_some()
     };
-    match window::run(run.universe.adapter.as_deref().filter(|_| remote.is_none()), &make_viewer, &is_signalled) {
+    let adapter = arguments.run.universe.adapter.as_deref().filter(|_| remote.is_none());
+    match window::run(display, adapter, &make_viewer, &is_signalled) {
         Ok(()) => Ok(caught().map_or(Ending::Done, Ending::Signalled)),
-        Err(error) if arguments.window => Err(error),
-        Err(reason) if reason.kind() == ErrorKind::NoAdapter && remote.is_some() && !has_terminal => {
-            Err(Error::invalid(format!("{reason}, and --remote needs a window or a terminal")))
-        }
-        Err(reason) if reason.kind() == ErrorKind::NoAdapter && arguments.compare && !has_terminal => {
-            Err(Error::invalid(format!(
-                "{reason}, and --compare needs a window or a terminal: `gigalife verify` needs neither"
-            )))
-        }
-        Err(reason) if reason.kind() == ErrorKind::NoAdapter => {
-            let instead = if has_terminal { "the universe is shown in the terminal" } else { "this is `gigalife run`" };
-            console::remark("note", format_args!("{reason}, so {instead}"));
-            if has_terminal { in_terminal(arguments, remote) } else { run::execute(&run.without_colours()) }
-        }
-        Err(error) => Err(error),
+        Err(error) => show(arguments, arguments.fallback(error)?, remote),
     }
 }
 
+fn has_terminal() -> bool {
+    std::io::stdout().is_terminal() && !launcher::imitates_a_terminal()
+}
+
 impl Arguments {
+    fn find_screen(&self) -> Result<Screen> {
+        match self.terminal {
+            true if has_terminal() => Ok(Screen::Terminal),
+            true => Err(Error::invalid("--terminal needs standard output to be a terminal, and not a pipe or mpirun")),
+            false => {
+                Display::open().map(|display| Screen::Window(Box::new(display))).or_else(|error| self.fallback(error))
+            }
+        }
+    }
+
+    /// Returns what to use in place of a window that has failed with `error`, and tells the user. Fails if the options
+    /// allow nothing else, or if the window was open already.
+    fn fallback(&self, error: Error) -> Result<Screen> {
+        let (screen, instead) = if self.window || error.kind() != ErrorKind::NoAdapter {
+            return Err(error);
+        } else if has_terminal() {
+            (Screen::Terminal, "the universe is shown in the terminal")
+        } else if self.remote.is_some() {
+            return Err(Error::invalid(format!("{error}, and --remote needs a window or a terminal")));
+        } else if self.compare {
+            return Err(Error::invalid(format!(
+                "{error}, and --compare needs a window or a terminal: `gigalife verify` needs neither"
+            )));
+        } else {
+            (Screen::Headless, "this is `gigalife run`")
+        };
+        console::remark("note", format_args!("{error}, so {instead}"));
+        Ok(screen)
+    }
+
     /// Makes the viewer. It shows the remote process's universe under `--remote`, and otherwise the one that `load`
     /// returns.
     fn start(

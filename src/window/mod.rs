@@ -43,10 +43,24 @@ pub type MakeViewer<'a> = &'a dyn Fn(Arc<dyn Host>, Option<Arc<Gpu>>, &[String])
 /// Returns whether a signal has asked the program to end. The argument says whether the viewer has unsaved work.
 pub type IsSignalled<'a> = &'a dyn Fn(bool) -> bool;
 
-/// Shows a viewer until it is closed. Fails with [`ErrorKind::NoAdapter`], before the viewer is made, if
-/// there is no display or nothing that can draw on it.
-pub fn run(adapter: Option<&str>, make_viewer: MakeViewer, is_signalled: IsSignalled) -> Result<()> {
-    let event_loop = event_loop().map_err(|reason| Error::new(ErrorKind::NoAdapter, reason))?;
+/// A connection to the display, with no window on it yet.
+pub struct Display(EventLoop<()>);
+
+impl Display {
+    /// Fails with [`ErrorKind::NoAdapter`] if there is no display.
+    pub fn open() -> Result<Self> {
+        event_loop().map(Self).map_err(|reason| Error::new(ErrorKind::NoAdapter, reason))
+    }
+}
+
+/// Shows a viewer until it is closed. Fails with [`ErrorKind::NoAdapter`], before the viewer is made, if nothing can
+/// draw on the display.
+pub fn run(
+    Display(event_loop): Display,
+    adapter: Option<&str>,
+    make_viewer: MakeViewer,
+    is_signalled: IsSignalled,
+) -> Result<()> {
     let display = Box::new(event_loop.owned_display_handle());
     let instance = gigalife_gpu::instance(wgpu::InstanceDescriptor::new_with_display_handle(display));
     let proxy = event_loop.create_proxy();

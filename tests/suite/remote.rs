@@ -19,7 +19,8 @@ pub fn all() -> Vec<Trial> {
         a_remote_refusal_is_the_programs[Need::Gpu, XVFB, XDOTOOL],
         the_remote_side_survives_a_lost_device[Need::Gpu, XVFB, XDOTOOL],
         the_terminal_view_is_remote_too[Need::Program("tmux"), Need::Program("ps")],
-        what_is_not_this_gigalife_is_refused[Need::Program("sh")],
+        what_is_not_this_gigalife_is_refused[XVFB],
+        a_view_that_cannot_open_starts_no_command[Need::Program("sh")],
         the_server_refuses_another_version[Need::Program("sh")],
     ];
     for ending in ["cut", "stall", "remote_hang_up", "local_signal"] {
@@ -206,19 +207,33 @@ fn the_terminal_view_is_remote_too() {
 }
 
 fn what_is_not_this_gigalife_is_refused() {
-    let sandbox = Sandbox::new();
-    let run =
-        |command: &str, arguments: &str| Outcome::from(remote_window(&sandbox, command, arguments).output().unwrap());
+    let run = |command: &str| {
+        let (code, err) = ending_of(command, "");
+        Outcome { code, out: String::new(), err }
+    };
     let own_version = format!("and this is {}", env!("CARGO_PKG_VERSION"));
-    run("echo gigalife server 0.1.7; :", "").refused(2, &format!("the other side is gigalife 0.1.7, {own_version}"));
-    let noisy = run(r"printf '\033[2Jout\n'; printf '\033]0;err\007\n' >&2; :", "");
+    run("echo gigalife server 0.1.7; :").refused(2, &format!("the other side is gigalife 0.1.7, {own_version}"));
+    let noisy = run(r"printf '\033[2Jout\n'; printf '\033]0;err\007\n' >&2; :");
     noisy.refused(3, r"did not answer, and the last line was '\u{1b}[2Jout'");
     assert!(noisy.err.starts_with("remote: \\u{1b}]0;err\\u{7}\n") && !noisy.err.contains('\x1b'), "{}", noisy.err);
-    run("./no-such-program", "").refused(3, "no-such-program");
-    // With no display or terminal, `--remote` must fail, and not fall back on running the universe locally.
-    run(&own_program(), "--size 64").refused(2, "--remote needs a window or a terminal");
-    run("touch run", "--json").refused(2, "cannot be used with");
-    run("touch run", "-").refused(2, "standard input");
+    run("./no-such-program").refused(3, "no-such-program");
+}
+
+fn a_view_that_cannot_open_starts_no_command() {
+    let sandbox = Sandbox::new();
+    for (arguments, code, cause) in [
+        ("--size 64", 2, "--remote needs a window or a terminal"),
+        ("--window", 3, "no display"),
+        ("--terminal", 2, "not a pipe"),
+        ("--json", 2, "cannot be used with"),
+        ("-", 2, "standard input"),
+    ] {
+        // Other systems always have a display.
+        if cfg!(target_os = "linux") || !["--size 64", "--window"].contains(&arguments) {
+            Outcome::from(remote_window(&sandbox, "touch started; :", arguments).output().unwrap())
+                .refused(code, cause);
+        }
+    }
     assert_eq!(sandbox.names(), [""; 0]);
 }
 
