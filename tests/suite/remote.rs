@@ -16,6 +16,7 @@ pub fn all() -> Vec<Trial> {
         the_pixels_are_the_cells_through_ssh[Need::Gpu, XVFB, XDOTOOL, SSH, SSHD],
         each_file_is_on_its_own_side[Need::Gpu, XVFB, XDOTOOL, SSH, SSHD, Need::Program("ffprobe")],
         a_stream_that_loses_a_byte_is_refused[Need::Gpu, XVFB, XDOTOOL, SSH, SSHD],
+        a_killed_save_leaves_the_drawing_and_no_draft[Need::Gpu, XVFB, XDOTOOL, KILL],
         a_remote_refusal_is_the_programs[Need::Gpu, XVFB, XDOTOOL],
         the_remote_side_survives_a_lost_device[Need::Gpu, XVFB, XDOTOOL],
         the_terminal_view_is_remote_too[Need::Program("tmux"), Need::Program("ps")],
@@ -135,6 +136,28 @@ fn a_drawing_outlives(ending: &str) {
     if ending == "stall" {
         desktop.output_of("kill", &format!("-KILL {ssh}"));
     }
+}
+
+fn a_killed_save_leaves_the_drawing_and_no_draft() {
+    let command = format!("echo $$ > pid; exec {}", own_program());
+    let mut desktop = Desktop::open_by(|sandbox| remote_window(sandbox, &command, "--size 4096 --paused --engine cpu"));
+    let title = |desktop: &Desktop| desktop.xdotool(&format!("getwindowname {}", desktop.window));
+    let unedited = eventually("the count", || Some(title(&desktop)).filter(|title| !title.contains("...")));
+    desktop.xdotool("key F2 click 1");
+    eventually("the edit", || (title(&desktop) != unedited).then_some(()));
+    desktop.program.0.kill().unwrap();
+
+    let sandbox = &desktop.sandbox;
+    let has_draft = || {
+        let hidden = sandbox.names().into_iter().filter(|name| name.starts_with('.'));
+        hidden.filter_map(|name| sandbox.path(&name).read_dir().ok()).any(|mut files| files.next().is_some())
+    };
+    let is_saved = || sandbox.names().iter().any(|name| name.starts_with("gigalife-remote-"));
+    eventually("the drawing", || sandbox.path("gigalife-0-unsaved.rle").exists().then_some(()));
+    eventually("the universe's save", || (has_draft() || is_saved()).then_some(()));
+    desktop.output_of("kill", &format!("-KILL {}", sandbox.read("pid")));
+    eventually("no draft", || (!has_draft()).then_some(()));
+    Pattern::open(sandbox.path("gigalife-0-unsaved.rle")).unwrap();
 }
 
 /// Runs a remote view that is expected to exit by itself, and returns its exit code and standard error.

@@ -2,6 +2,8 @@
 
 #[cfg(not(target_family = "wasm"))]
 mod native;
+#[cfg(unix)]
+mod sweeper;
 
 use std::{
     any::Any,
@@ -33,6 +35,9 @@ pub enum IfExists {
     Replace,
     /// Saves under a numbered name that is free.
     Rename,
+    /// Replaces a file that the viewer has just saved with `Rename`. Like `Rename`, it leaves nothing half written
+    /// if the process is killed.
+    Supersede,
 }
 
 pub struct SavedFile {

@@ -38,6 +38,16 @@ impl Drop for JoinOnDrop {
     }
 }
 
+/// Saves to the wanted path, or to a numbered variant if that is taken. Returns the path, and any warnings.
+fn save_as_new(universe: &Universe, wanted: &Path) -> Result<(PathBuf, Vec<String>)> {
+    new_files::write(wanted, |draft| {
+        // The draft is in a hidden folder that was made for it alone.
+        #[cfg(unix)]
+        let _sweeper = draft.parent().map(super::sweeper::Sweeper::watch);
+        block_on(universe.save(draft))
+    })
+}
+
 impl<Wake: Fn() + Send + Sync> Host for NativeHost<Wake> {
     fn now(&self) -> Instant {
         Instant::now()
@@ -71,7 +81,11 @@ impl<Wake: Fn() + Send + Sync> Host for NativeHost<Wake> {
         Box::pin(async move {
             let (path, notes) = match mode {
                 IfExists::Replace => (path.to_owned(), universe.save(path).await?),
-                IfExists::Rename => new_files::write(path, |draft| block_on(universe.save(draft)))?,
+                IfExists::Rename => save_as_new(universe, path)?,
+                IfExists::Supersede => {
+                    let (new, notes) = save_as_new(universe, path)?;
+                    (if std::fs::rename(&new, path).is_ok() { path.to_owned() } else { new }, notes)
+                }
             };
             Ok(SavedFile { path, notes })
         })

@@ -137,11 +137,6 @@ pub async fn run(mut link: RunnerEnd, rescue: Rescue, load: impl AsyncFnOnce() -
     // Catch a panic, so that unsaved edits are still rescued. The viewer then notices that the runner has gone.
     let ending = AssertUnwindSafe(runner.work_until_quit()).catch_unwind().await;
     let has_failed = !matches!(ending, Ok(Ok(())));
-    // Under `--remote`, save the whole universe unless the engine has failed, in which case its cells cannot be
-    // trusted.
-    if !has_failed && runner.fault.is_none() {
-        runner.keep_safe(&rescue.folders).await.into_iter().for_each(rescue.report);
-    }
     runner.rescue(&rescue.folders, has_failed, rescue.report).await;
     if let Ok(Err(error)) = ending {
         runner.link.send(Event::Failed(error));

@@ -1,6 +1,9 @@
 //! Saves unsaved edits when the viewer ends without a chance to ask the user, as on a signal or after a failure.
 
-use std::{path::PathBuf, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use gigalife_core::{Error, Rect, Result, numbers::grouped};
 use gigalife_cpu::Engine;
@@ -26,37 +29,64 @@ pub struct Rescue {
 
 impl Runner {
     /// Saves each generation with unsaved edits to a new file in the first writable folder, and reports each outcome.
+    /// Under `--remote`, the current generation is saved too.
+    ///
+    /// The process may be killed at any moment, as `mpirun` does within two seconds of a signal. So the edited cells
+    /// are written first, which needs no engine and no replay, and the whole generations replace them afterwards.
     pub async fn rescue(&mut self, folders: &[PathBuf], has_failed: bool, mut report: impl FnMut(Result<String>)) {
-        let generations = self.generations_to_keep(&self.unsaved.consent);
-        let can_replay = !generations.is_empty() && (!has_failed || self.restart_on_cpu().await.is_ok());
+        let mut files = Vec::new();
+        for generation in self.generations_to_keep(&self.unsaved.consent) {
+            files.push((generation, self.save_edits_alone(generation, folders).await));
+        }
+        // The cells of an engine that has failed cannot be trusted.
+        if !has_failed && self.fault.is_none() {
+            self.keep_safe(folders).await.into_iter().for_each(&mut report);
+        }
+        let unsaved = self.generations_to_keep(&self.unsaved.consent);
+        files.retain(|(generation, edits_alone)| edits_alone.is_ok() || unsaved.contains(generation));
+        let can_replay = !files.is_empty() && (!has_failed || self.restart_on_cpu().await.is_ok());
         let deadline = self.host.now() + LONGEST_REPLAY;
-        for generation in generations {
+        for (generation, edits_alone) in files {
             let in_time = &mut |_| self.host.now() < deadline;
             let has_arrived = can_replay && self.timeline.seek(&mut self.universe, generation, in_time).await.is_ok();
-            let saved = self.rescue_generation(generation, has_arrived, folders).await;
+            let whole = if has_arrived { self.save_whole(edits_alone.as_deref().ok(), folders).await } else { None };
+            let place = match (whole, edits_alone) {
+                (Some(Ok(path)), _) => Ok(path.display().to_string()),
+                (_, Ok(path)) => Ok(format!("{}, without the rest of the universe", path.display())),
+                (Some(Err(error)), _) | (None, Err(error)) => Err(error),
+            };
             let subject = format!("the unsaved edits of generation {}", grouped(generation));
-            report(saved.map(|place| format!("{subject} are in {place}")).map_err(|error| error.about(subject)));
+            report(place.map(|place| format!("{subject} are in {place}")).map_err(|error| error.about(subject)));
         }
     }
 
-    /// Saves one generation's edits, and returns a description of where they went.
-    async fn rescue_generation(&self, generation: u64, has_arrived: bool, folders: &[PathBuf]) -> Result<String> {
-        let is_small = has_arrived && self.universe.occupied_area(Rect::PLANE).await <= LARGEST_RESCUED;
-        // After a change of rule or grid, earlier edits are part of the starting cells and have no record of their own.
-        // They can then be saved only by saving the whole universe.
-        let is_merged = self.timeline.is_start_edited && generation == self.timeline.start();
-        if is_small || is_merged && has_arrived {
-            match self.save_in(folders, &self.universe, is_small).await {
-                Err(_) if !is_merged => {}
-                saved => return saved.map(|path| path.display().to_string()),
-            }
-        } else if is_merged {
+    /// Whether this generation's edits were made before a change of rule or grid. They are then part of the starting
+    /// cells and have no record of their own, so they can be saved only by saving the whole universe.
+    fn has_merged_edits(&self, generation: u64) -> bool {
+        self.timeline.is_start_edited && generation == self.timeline.start()
+    }
+
+    /// Saves the cells that one generation's edits painted, on an empty universe.
+    async fn save_edits_alone(&self, generation: u64, folders: &[PathBuf]) -> Result<PathBuf> {
+        if self.has_merged_edits(generation) {
             return Err(Error::device("they were lost with the engine"));
         }
         let mut alone = self.empty_on_cpu().await?;
         self.timeline.repeat_edits(generation, &mut alone, LARGEST_RESCUED).await?;
-        let path = self.save_in(folders, &alone, true).await?;
-        Ok(format!("{}, without the rest of the universe", path.display()))
+        self.save_in(folders, &alone, true).await
+    }
+
+    /// Saves the current generation, in place of the file of its edits if there is one. Returns `None`, and saves
+    /// nothing, if the universe is large and its edits can be saved without it.
+    async fn save_whole(&self, edits_alone: Option<&Path>, folders: &[PathBuf]) -> Option<Result<PathBuf>> {
+        let is_small = self.universe.occupied_area(Rect::PLANE).await <= LARGEST_RESCUED;
+        if !is_small && !self.has_merged_edits(self.universe.generation()) {
+            return None;
+        }
+        Some(match edits_alone {
+            Some(path) => self.host.save(&self.universe, path, IfExists::Supersede).await.map(|file| file.path),
+            None => self.save_in(folders, &self.universe, is_small).await,
+        })
     }
 
     async fn empty_on_cpu(&self) -> Result<Universe> {

@@ -1,9 +1,11 @@
 //! The viewer never loses a drawing without the user's consent, and never replaces a file that the user did not name.
 
+use std::time::Duration;
+
 use fastrand::Rng;
-use gigalife_sim::{Engine, Pattern, Simulation, block_on};
+use gigalife_sim::{Engine, Pattern, Simulation, block_on, picture::Colouring};
 use gigalife_testing::*;
-use gigalife_view::viewer::{Action, Form, Request, Tool};
+use gigalife_view::viewer::{Action, Form, Request, Safekeeping, StartOptions, Tool};
 
 use super::{form_of, stepped};
 use crate::rig::*;
@@ -23,6 +25,7 @@ pub fn all() -> Vec<Trial> {
         a_failed_or_cancelled_save_leaves_everything_as_it_was,
         an_end_with_no_question_rescues_every_edited_generation,
         a_large_universe_is_rescued_without_its_soup,
+        a_remote_drawing_is_saved_before_its_universe,
         only_what_was_given_up_is_not_rescued,
         random_actions_lose_no_drawing,
     ]
@@ -262,6 +265,25 @@ fn a_large_universe_is_rescued_without_its_soup() {
         let (generation, cells) = saved(&sandbox, "gigalife-0-unsaved.rle");
         assert!(generation == 0 && cells.is_superset(&row()) && cells.is_subset(&drawn) && cells.len() < 1000);
     }
+}
+
+fn a_remote_drawing_is_saved_before_its_universe() {
+    let sandbox = Sandbox::new();
+    let safekeeping = Some(Safekeeping { stem: sandbox.path("kept"), long_run: Duration::MAX });
+    let options = StartOptions { is_paused: true, safekeeping, ..StartOptions::default() };
+    let block: CellSet = [(20, 9), (21, 9), (20, 10), (21, 10)].into();
+    let builder = Simulation::builder().cells(block.clone()).torus(60, 40).engine(Engine::Cpu);
+    let rig = &mut Rig::new(builder, Colouring::Plain, options);
+    rig.settle();
+    drag(rig, Tool::Draw, (-2, 0), (2, 0));
+    play(rig, [Action::GoTo(20)]);
+    let (last, drawing) = (present(rig), "gigalife-0-unsaved.rle");
+    assert_eq!(rescue(rig, &sandbox, false).len(), 2);
+    let saves = rig.host.saves.lock().unwrap();
+    let written = saves.iter().filter(|path| path.exists()).map(|path| path.file_name().unwrap());
+    assert_eq!(Vec::from_iter(written), [drawing, "kept.rle", drawing]);
+    assert_eq!([saved(&sandbox, drawing), saved(&sandbox, "kept.rle")], [(0, &row() | &block), last]);
+    assert_eq!(sandbox.names().len(), 2);
 }
 
 fn only_what_was_given_up_is_not_rescued() {
