@@ -2,7 +2,7 @@
 
 use gigalife_testing::*;
 
-use super::{Jobs, KILL, MPI, OPTIONS, ending_of, errors, outcome_of};
+use super::{Jobs, KILL, KILL_DELAY, MPI, OPTIONS, ending_of, errors, outcome_of};
 use crate::long_runs::generation_in;
 
 pub fn all() -> Vec<Trial> {
@@ -83,6 +83,8 @@ fn a_lost_device_names_its_rank_and_the_checkpoint() {
         let sandbox = Sandbox::new();
         let run = "run --size 300 --engine gpu -g 100 --every 10 --checkpoint state --checkpoint-every 0";
         let mut job = sandbox.job(3, run);
+        // Leave the other ranks alive for as long as usual, since they must not report the failure again.
+        job.env_remove(KILL_DELAY);
         let outcome = outcome_of(job.env("GIGALIFE_INJECT", fault).env("FAULTY_RANK", rank.to_string()));
         outcome.refused(3, cause);
         let generation = generation_in(&sandbox, "state").unwrap();
@@ -97,7 +99,7 @@ fn a_silent_rank_is_named_with_the_checkpoint() {
     for rank in [0, 2] {
         let sandbox = Sandbox::new();
         let run = "run --size 300 --rule B34/S34 --engine cpu -g 999999999 --every 24 --log a.csv --checkpoint state";
-        let job = sandbox.job(3, run).env("GIGALIFE_MPI_TIMEOUT", "4").spawn().unwrap();
+        let job = sandbox.job(3, run).env_remove(KILL_DELAY).env("GIGALIFE_MPI_TIMEOUT", "4").spawn().unwrap();
         eventually("steps", || std::fs::read_to_string(sandbox.path("a.csv")).ok().filter(|log| log.contains("\n48,")));
         sandbox.signal_rank(rank, "STOP");
         let outcome = ending_of(job);

@@ -24,6 +24,9 @@ const WRAPPER: &str = r#"echo $$ > "rank$OMPI_COMM_WORLD_RANK"
 [ "${FAULTY_RANK:-$OMPI_COMM_WORLD_RANK}" = "$OMPI_COMM_WORLD_RANK" ] || unset GIGALIFE_INJECT
 exec "$@""#;
 
+/// The variable for the seconds that `mpirun` waits before SIGTERM, and again before SIGKILL, when it ends a job.
+const KILL_DELAY: &str = "OMPI_MCA_odls_base_sigkill_timeout";
+
 pub fn all() -> Vec<Trial> {
     [checkpoints::all(), commands::all(), failures::all(), remote::all(), stepping::all()]
         .into_iter()
@@ -45,6 +48,8 @@ impl Jobs for Sandbox {
         command.args([WRAPPER, "sh", env!("CARGO_BIN_EXE_gigalife")]).args(arguments.split_whitespace()).arg("--mpi");
         // Give each job its own temporary folder. Open MPI jobs that start together would race to create a shared one.
         command.env("OMPI_MCA_orte_tmpdir_base", self.path("")).env("OMPI_MCA_btl", "self,vader");
+        // Without this, `mpirun` sleeps for two seconds whenever a rank fails.
+        command.env(KILL_DELAY, "0");
         command
     }
 
