@@ -36,6 +36,15 @@ pub struct Desktop {
     pub window: String,
 }
 
+impl Drop for Desktop {
+    /// Prints the window's title and the program's errors if the test is failing.
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!("{}{}", self.xdotool(&format!("getwindowname {}", self.window)), self.sandbox.read("errors"));
+        }
+    }
+}
+
 impl Desktop {
     /// Opens the window. `fault` is the value of `GIGALIFE_INJECT`, which simulates a failure, and is empty for none.
     /// Cells are drawn only as alive or dead, unless `arguments` has `--colours`.

@@ -304,7 +304,12 @@ fn the_window_draws_the_hexagons_that_its_screenshot_holds() {
 }
 
 fn a_fault_is_marked_in_both_halves() {
-    let desktop = Desktop::open("--size 1400x1000 --engine cpu --compare", "flip:20");
+    let desktop = Desktop::open("--size 1400x1000 --engine cpu --compare --paused", "flip:20");
+    // Only the cells in view are compared, so the run must not start before the window has a picture of each half.
+    desktop.await_screen("both halves", |colour| {
+        [-600, 400].iter().all(|&x| (x..x + 100).any(|x| colour(x, 302) == colour_of_cell(true)))
+    });
+    desktop.xdotool("key Return");
     desktop.await_title("1 differs");
     desktop.await_title("generation 20 |");
     // The wrong cell is at the origin. It is 4 pixels wide, in the middle of both the engine's half of the window and
