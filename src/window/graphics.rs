@@ -1,8 +1,11 @@
 //! Draws one frame: the universe first, then egui over it.
 
-use std::time::{Duration, Instant};
+use std::{
+    panic::{self, AssertUnwindSafe},
+    time::{Duration, Instant},
+};
 
-use gigalife_core::Result;
+use gigalife_core::{Error, Result};
 use gigalife_sim::picture::{Painter, Scene};
 use gigalife_view::viewer::{Action, Viewer, panel, panel::Panel};
 
@@ -135,7 +138,10 @@ impl Graphics {
         let mut encoder = self.surface.gpu.encoder();
         // egui returns command buffers here only for custom paint callbacks. The panel has none, so the result is
         // ignored.
-        self.renderer.update_buffers(&self.surface.gpu.device, &self.surface.gpu.queue, &mut encoder, shapes, screen);
+        let (gpu, renderer) = (&self.surface.gpu, &mut self.renderer);
+        let upload = || renderer.update_buffers(&gpu.device, &gpu.queue, &mut encoder, shapes, screen);
+        // egui panics if it gets no staging buffer, which is what happens once the device is lost.
+        panic::catch_unwind(AssertUnwindSafe(upload)).map_err(|_| Error::device("the window's GPU device is lost"))?;
         let attachment = wgpu::RenderPassColorAttachment {
             view: &self
                 .frame_cache

@@ -236,9 +236,14 @@ fn shows_generation_40(desktop: &Desktop) {
 
 fn the_window_survives_a_lost_device() {
     for fault in ["lose:10", "lose-in-frame:10"] {
-        shows_generation_40(&Desktop::open("--size 1400x1000 -g 40", fault));
-        if is_on_vulkan() {
-            shows_generation_40(&Desktop::open_with("--size 1400x1000 -g 40", &[("GIGALIFE_INJECT", fault), SHARING]));
+        let variables = [("GIGALIFE_INJECT", fault), SHARING];
+        for variables in [&variables[..1]].into_iter().chain(is_on_vulkan().then_some(&variables[..])) {
+            let desktop = Desktop::open_with("--size 1400x1000 -g 40 --paused", variables);
+            // Run with the panel shown, so that egui too has to draw on the lost device.
+            desktop.xdotool("key p Return");
+            desktop.await_title("generation 40 |");
+            desktop.xdotool("key p");
+            shows_generation_40(&desktop);
         }
     }
 }
