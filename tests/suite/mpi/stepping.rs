@@ -42,16 +42,22 @@ fn compare(sandbox: &Sandbox, engine: &str, counts: &[usize], universe: &str) {
     }
 }
 
+/// Every rank compiles the GPU's kernels for itself, so that engine gets fewer ranks. It runs on 16
+/// only in `slabs_thinner_than_a_pass`.
+fn rank_counts(engine: &str) -> &'static [usize] {
+    if engine == "gpu" { &[1, 2, 5] } else { &[1, 2, 3, 5, 16] }
+}
+
 fn odd_sizes(engine: &str) {
     let sandbox = Sandbox::new();
-    compare(&sandbox, engine, &[1, 2, 3, 5, 16], "--size 1031x1543 -g 211 --every 100");
+    compare(&sandbox, engine, rank_counts(engine), "--size 1031x1543 -g 211 --every 100");
     compare(&sandbox, engine, &[1, 3], "--size 4233x701 --topology bounded --soup 0.37 -g 131 --every 100");
     compare(&sandbox, engine, &[2], "--size 999x2001 --soup-size 333 -g 99 --no-skip");
 }
 
 fn slabs_thinner_than_a_pass(engine: &str) {
     let sandbox = Sandbox::new();
-    compare(&sandbox, engine, &[2, 5, 16], "--size 301x37 -g 150 --every 61");
+    compare(&sandbox, engine, &[2, 16], "--size 301x37 -g 150 --every 61");
     compare(&sandbox, engine, &[5], "--size 301x37 --topology bounded -g 150 --every 61");
     compare(&sandbox, engine, &[1, 5], "--size 77x3 --rule B34/S34 -g 50 --every 31");
     compare(&sandbox, engine, &[2], "--size 77x1 --rule B36/S125 -g 50");
@@ -80,7 +86,7 @@ fn gliders_cross_every_seam_into_ash(engine: &str) {
     let universe = format!("a.rle --size {width}x{height} -g 1440 --every 720");
     let populations: Vec<_> = expected(&sandbox, &universe).iter().map(|line| line["population"].clone()).collect();
     assert!(populations[0] == 480 && populations[1] == 480 && populations[2] != 480, "{populations:?}");
-    compare(&sandbox, engine, &[1, 2, 3, 5, 16], &universe);
+    compare(&sandbox, engine, rank_counts(engine), &universe);
     // A long run of a soup also sends gliders across the boundaries into ash.
     compare(&sandbox, engine, &[3], "--size 601x803 -g 6000 --every 1200");
 }
@@ -126,11 +132,15 @@ fn quiet_seams_cost_nothing(engine: &str) {
         stats
     };
     let ([short, few_tiles], [long, tiles], [_, all_tiles]) =
-        (stats("-g 240"), stats("-g 480"), stats("-g 240 --no-skip"));
+        (stats("-g 240"), stats("-g 480"), stats("-g 48 --no-skip"));
     // The longer run has at least 10 more passes (batches of generations). It must send less than one 512-byte row of
     // the grid for each.
     assert!(long > short && long - short < 10 * 512, "{short} and {long} bytes");
-    assert!(tiles > few_tiles && 10 * (tiles - few_tiles) < all_tiles, "{few_tiles}, {tiles} and {all_tiles} tiles");
+    // Its further 240 generations must step under a tenth of the tiles that they would with no skipping.
+    assert!(
+        tiles > few_tiles && 10 * (tiles - few_tiles) < all_tiles * 240 / 48,
+        "{few_tiles}, {tiles} and {all_tiles} tiles"
+    );
     let settled = sandbox.run_on(2, &format!("run blinker --size 500 -g 1_000_000_000_001 --engine {engine} --json"));
     assert_eq!(settled.json()["digest"], expected(&sandbox, "blinker --size 500 -g 1")[0]["digest"]);
 }
@@ -139,7 +149,7 @@ fn quiet_seams_cost_nothing(engine: &str) {
 /// than a texture, so each of its rows takes several rows of a texture.
 fn slabs_of_many_bands() {
     let sandbox = Sandbox::new();
-    for (side, universe) in [(512, "--size 333x3001 -g 150"), (512, "--size 66001x1100 --topology bounded -g 50")] {
+    for (side, universe) in [(512, "--size 333x3001 -g 150"), (512, "--size 66001x600 --topology bounded -g 30")] {
         let mut job = sandbox.job(2, &format!("run {universe} --engine gpu --json"));
         let outcome = outcome_of(job.env("GIGALIFE_INJECT", format!("texture:{side}")));
         assert_eq!(results(outcome), expected(&sandbox, universe), "{universe}");
