@@ -175,18 +175,19 @@ fn a_hang_up_or_a_doubled_interrupt_saves() {
     }
 }
 
-/// Each of these outputs would be gigabytes if the signal did not interrupt the write.
+/// Each of these outputs would take a long time if the signal did not interrupt the write.
 fn a_signal_interrupts_a_long_write() {
     let run = "run --scene spacefiller --engine hashlife -g 100000";
     let digest = Sandbox::new().run(&format!("{run} --json")).json()["digest"].clone();
     for (command, signals, code, left) in [
         (format!("{run} -o big.rle"), "kill -TERM $0", 143, vec!["big.rle", "big.rle.mc"]),
         (format!("{run} --from 100000 -o f%d.lif"), "kill -INT $0", 130, vec!["big.rle"]),
+        // The program notices the signal only when it writes, so this picture is of noise, which compresses badly.
         (
-            format!("{run} --region -8000,-8000,16000,16000 --scale 1 -o a.png"),
+            "run --size 16000 --engine cpu -g 0 --scale 1 -o a.png".into(),
             "kill -HUP $0",
             129,
-            vec!["a.png.mc", "big.rle"],
+            vec!["a.png.pbm", "big.rle"],
         ),
         ("convert big.rle big.npy".into(), "kill -TERM $0", 143, vec!["big.rle"]),
     ] {
