@@ -41,9 +41,10 @@ impl Drop for JoinOnDrop {
 /// Saves to the wanted path, or to a numbered variant if that is taken. Returns the path, and any warnings.
 fn save_as_new(universe: &Universe, wanted: &Path) -> Result<(PathBuf, Vec<String>)> {
     new_files::write(wanted, |draft| {
-        // The draft is in a hidden folder that was made for it alone.
+        // The draft is in a hidden folder that was made for it alone. If the wanted path has no file name, as `..` has
+        // not, the draft's parent is the user's own folder, which must never be removed.
         #[cfg(unix)]
-        let _sweeper = draft.parent().map(super::sweeper::Sweeper::watch);
+        let _sweeper = wanted.file_name().and(draft.parent()).map(super::sweeper::Sweeper::watch);
         block_on(universe.save(draft))
     })
 }
