@@ -50,6 +50,9 @@ impl Jobs for Sandbox {
         command.env("OMPI_MCA_orte_tmpdir_base", self.path("")).env("OMPI_MCA_btl", "self,vader");
         // Without this, `mpirun` sleeps for two seconds whenever a rank fails.
         command.env(KILL_DELAY, "0");
+        // Every rank compiles its own shaders and runs them only briefly, so a software driver's optimiser is not worth
+        // its time.
+        command.env("GALLIVM_PERF", "nopt");
         command
     }
 

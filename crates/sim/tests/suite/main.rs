@@ -34,7 +34,8 @@ mod verify;
 
 fn main() -> std::process::ExitCode {
     // These tests compile hundreds of shaders, and run each only briefly. This setting makes Mesa's software drivers
-    // skip LLVM's optimiser, which takes far more time here than it saves. The other suites leave it on.
+    // skip LLVM's optimiser, which takes far more time here than it saves. The program's tests, but for
+    // MPI's, leave it on.
     if std::env::var_os("GALLIVM_PERF").is_none() {
         // SAFETY: No other thread has started yet.
         unsafe { std::env::set_var("GALLIVM_PERF", "nopt") };
