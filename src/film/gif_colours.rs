@@ -135,7 +135,7 @@ mod tests {
     /// Returns an image of 4096 colours on a wide background.
     fn gradient(colour: fn(u8, u8) -> Colour) -> Vec<Colour> {
         let shades = (0..64).flat_map(|a| (0..64).map(move |b| colour(4 * a, 4 * b)));
-        shades.chain([BACKGROUND; 100_000]).collect()
+        shades.chain(vec![BACKGROUND; 100_000]).collect()
     }
 
     #[test]
