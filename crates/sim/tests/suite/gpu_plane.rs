@@ -20,6 +20,7 @@ pub fn all() -> Vec<Trial> {
         snapshots_do_not_depend_on_the_grid[Need::Gpu],
         long_rows_move_between_folded_grids[Need::Gpu],
         soups_start_at_any_cell[Need::Gpu],
+        a_pattern_loaded_in_pieces_gets_the_kernel_for_its_size[Need::Gpu],
         pictures_match_those_of_the_host[Need::Gpu],
         a_move_changes_no_cell_in_a_picture[Need::Gpu],
         verify_finds_a_wrong_cell[Need::Gpu],
@@ -215,6 +216,21 @@ fn long_rows_move_between_folded_grids() {
         pair.write(patch, &random_cells(&mut rng, patch));
         pair.advance(13);
     }
+}
+
+fn a_pattern_loaded_in_pieces_gets_the_kernel_for_its_size() {
+    let soup = |engine| Simulation::builder().soup(0.3, 1).soup_size(1600, 1600).engine(engine).build().unwrap();
+    let (mut expected, at_once) = (soup(Engine::Sparse), soup(Engine::Gpu));
+    let mut loaded = builtin("block").engine(Engine::Gpu).build().unwrap();
+    let (first_kernel, first_grid) = (loaded.kernel_config(), grid_of(&loaded));
+    for top in (-800..800).step_by(100) {
+        let piece = rect(-800, top, 1600, 100);
+        loaded.write_states(piece, &expected.read_states(piece).unwrap()).unwrap();
+    }
+    assert_eq!((loaded.kernel_config(), grid_of(&loaded)), (at_once.kernel_config(), first_grid));
+    assert_ne!(loaded.kernel_config(), first_kernel);
+    [&mut loaded, &mut expected].into_iter().for_each(|life| life.advance(30).unwrap());
+    assert_eq!(loaded.summary().unwrap(), expected.summary().unwrap());
 }
 
 /// The GPU stores 128 cells in a texel. A soup is centred on the origin, so these widths make its left edge fall at

@@ -43,6 +43,10 @@ pub struct GpuPlane {
     engine: Option<GpuEngine>,
     /// A rectangle that holds every live cell once the queued steps have run, or `None` if there are none.
     cells: Option<Rect>,
+    /// The kernel that `config_for` gave for the present grid.
+    chosen_config: Option<KernelConfig>,
+    /// The number of cells in occupied tiles when they were last counted, plus those of every edit since.
+    filled: u128,
     /// The number of tiles stepped on earlier grids.
     earlier_tiles: u64,
     leg: Leg,
@@ -89,6 +93,8 @@ impl GpuPlane {
             memory_limit: None,
             engine: None,
             cells: None,
+            chosen_config: None,
+            filled: 0,
             earlier_tiles: 0,
             leg: Leg::default(),
             quiet_legs: 0,
@@ -153,6 +159,8 @@ impl GpuPlane {
         if !self.holds(rect) {
             self.measure_cells().await?;
             self.regrid(with_edit(self.cells), rect.area(), OldCells::Kept).await?;
+        } else {
+            self.refit_kernel(rect.area()).await?;
         }
         self.cells = Some(with_edit(self.cells));
         Ok(())

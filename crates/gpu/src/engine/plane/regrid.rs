@@ -98,6 +98,25 @@ impl GpuPlane {
         outcome
     }
 
+    /// Changes to the kernel that suits the cells once an edit has written `added` more, if that is another one. A
+    /// pattern is loaded in pieces, and would otherwise keep the kernel for small grids that its first piece was given.
+    pub(super) async fn refit_kernel(&mut self, added: u128) -> Result<()> {
+        let suits = |plane: &Self, cells| plane.chosen_config == Some((plane.config_for)(cells));
+        self.filled = self.filled.saturating_add(added);
+        let Some(grid) = self.grid().filter(|_| !suits(self, self.filled)) else { return Ok(()) };
+        // Edits may overlap, so the cells are counted before a move is made for them.
+        self.filled = added + self.occupied().await?.iter().map(Rect::area).sum::<u128>();
+        if suits(self, self.filled) {
+            return Ok(());
+        }
+        // A change of kernel needs a second grid. If there is no room for one, the present kernel will do.
+        self.chosen_config = Some((self.config_for)(self.filled));
+        match self.move_to(grid, added, OldCells::Kept).await {
+            Err(error) if error.kind() == ErrorKind::Limit => Ok(()),
+            moved => moved,
+        }
+    }
+
     async fn move_to(&mut self, grid: Rect, added: u128, old_cells: OldCells) -> Result<()> {
         let held = self.grid().map_or(0, |old| texture_bytes(old, self.rule.planes()));
         let topology = self.checked_topology(grid, held)?;
@@ -106,7 +125,8 @@ impl GpuPlane {
         if let Some(source) = source {
             occupied.extend(source.occupied().await?.iter().filter_map(|rect| rect.intersection(grid)));
         }
-        let config = (self.config_for)(added + occupied.iter().map(Rect::area).sum::<u128>());
+        let filled = added + occupied.iter().map(Rect::area).sum::<u128>();
+        let config = (self.config_for)(filled);
         let options =
             Options { fault: self.engine.as_ref().map_or(self.options.fault, |old| old.fault), ..self.options };
         let mut new = GpuEngine::new(Arc::clone(&self.queue), self.rule, topology, self.skips, config, options).await?;
@@ -115,7 +135,7 @@ impl GpuPlane {
             new.bands.copy_from(&source.bands, &occupied).await?;
         }
         self.earlier_tiles = self.tiles_stepped();
-        self.engine = Some(new);
+        (self.engine, self.chosen_config, self.filled) = (Some(new), Some(config), filled);
         Ok(())
     }
 }
