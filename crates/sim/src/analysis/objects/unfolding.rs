@@ -34,8 +34,9 @@ pub async fn read_unfolded(universe: &Universe, region: Rect) -> Result<Bitmap> 
         while at.x < word.right {
             let mut length = 1;
             if let Some(cell) = topology.unfold(at) {
-                // On a torus, the positions to the right show the rest of the cell's row.
-                length = if turns { 1 } else { (extent.right - cell.x).min(word.right - at.x) };
+                // On a torus, the positions to the right show the rest of the cell's row. Past the end of a tube
+                // there is no such rest, and the loop must still move on.
+                length = if turns { 1 } else { (extent.right - cell.x).clamp(1, word.right - at.x) };
                 bitmap.or_word(at, pieces.word(cell).await? & low_bits(length));
             }
             at.x += length;
@@ -107,5 +108,13 @@ mod tests {
                 assert_eq!(found.get(at), topology.unfold(at).is_some_and(|cell| cells.get(cell)), "{grid} {at}");
             }
         }
+    }
+
+    #[test]
+    fn a_region_may_reach_past_the_end_of_a_tube() {
+        let last = Point::new(Rect::PLANE.right - 1, 0);
+        let life = Simulation::builder().topology(":T0,9".parse().unwrap()).cells([last]).engine(Engine::Sparse);
+        let found = block_on(read_unfolded(&life.build().unwrap(), Rect::cell(last).grown(10))).unwrap();
+        assert_eq!(Vec::from_iter(found.live_cells()), [-9, 0, 9].map(|down| last.moved(0, down)));
     }
 }
