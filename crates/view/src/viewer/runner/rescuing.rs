@@ -52,7 +52,10 @@ impl Runner {
             let whole = if has_arrived { self.save_whole(edits_alone.as_deref().ok(), folders).await } else { None };
             let place = match (whole, edits_alone) {
                 (Some(Ok(path)), _) => Ok(path.display().to_string()),
-                (_, Ok(path)) => Ok(format!("{}, without the rest of the universe", path.display())),
+                (None, Ok(path)) => Ok(format!("{}, without the rest of the universe", path.display())),
+                (Some(Err(error)), Ok(path)) => {
+                    Ok(format!("{}, without the rest of the universe ({error})", path.display()))
+                }
                 (Some(Err(error)), _) | (None, Err(error)) => Err(error),
             };
             let subject = format!("the unsaved edits of generation {}", grouped(generation));
