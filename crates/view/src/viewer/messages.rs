@@ -65,7 +65,7 @@ pub enum Command {
     CancelLoading,
     FinishEditing,
     /// The user agrees to lose the edits that are unsaved now. The agreement is used up by the next load, the next
-    /// quit, or the edit that is waiting for confirmation.
+    /// quit, or an edit made after stepping back, which drops the edits of later generations.
     GiveUpEdits,
     /// Withdraws the user's agreement to discard unsaved edits.
     KeepEdits,

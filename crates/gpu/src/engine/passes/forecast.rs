@@ -112,7 +112,7 @@ impl Forecast {
         }
     }
 
-    /// The number of tiles to budget for in the next pass to be queued.
+    /// The number of tiles to allow time for in the next pass to be queued.
     pub fn tiles(&self, depth: u32, wakes_all: bool) -> u64 {
         let all = u64::from(self.tiling.tiles());
         let wakes_occupied = wakes_all || self.waking_ahead > 0;

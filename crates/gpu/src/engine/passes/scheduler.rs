@@ -204,7 +204,8 @@ impl Scheduler {
             if spent > if works.is_empty() { self.unsliced_cost.max(2 * budget) } else { budget } {
                 break;
             }
-            // If every tile is asleep nothing can change, so one pass is run in place of all those up to the next stop.
+            // If every tile is asleep nothing can change, so one pass is run in place of all those up to the next
+            // population count, or to the end of the request.
             let is_idle = is_planned && !differs && self.forecast.is_all_asleep();
             let repeats = if is_idle { (self.steps.next_stop() - self.steps.from) / u64::from(pass.depth) } else { 1 };
             let whole = |(section, &tiles): (usize, &u32)| Slice { section, entries: 0..tiles };

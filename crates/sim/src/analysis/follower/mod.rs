@@ -77,8 +77,9 @@ impl Follower {
         self.window().covers(window_for(view, self.extent, self.range))
     }
 
-    /// Steps the reference engine to the universe's generation, and compares every cell that it follows. Fails, and
-    /// changes nothing, if that generation is in its past, or further ahead than its copy stays exact.
+    /// Steps the reference engine to the universe's generation, and compares their cells. Of a large universe it holds
+    /// only a window, whose exact part shrinks with each generation. Fails, and changes nothing, if the generation is
+    /// in its past, or too far ahead for that window.
     pub async fn catch_up(&mut self, universe: &Universe) -> Result<Comparison> {
         let target = universe.generation();
         let Some(steps) = target.checked_sub(self.checker.generation).filter(|&steps| steps <= self.reach()) else {
